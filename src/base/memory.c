@@ -1,0 +1,92 @@
+#include "hotloop/base/memory.h"
+
+#include "hotloop/base/error.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+enum { FIRST_CAPACITY = 8, FIRST_BLOCK = 1 << 12, LARGEST_BLOCK = 1 << 20 };
+
+struct hl_arena_block {
+    struct hl_arena_block *previous;
+    size_t size;
+    alignas(max_align_t) char bytes[];
+};
+
+static _Noreturn void exhausted(void)
+{
+    hl_fatal("out of memory");
+}
+
+static size_t byte_count(size_t count, size_t size)
+{
+    if (size && count > SIZE_MAX / 2 / size)
+        exhausted();
+    return HL_MAX(count * size, 1);
+}
+
+void *hl_alloc(size_t count, size_t size)
+{
+    void *block = calloc(1, byte_count(count, size));
+    if (!block)
+        exhausted();
+    return block;
+}
+
+void *hl_resize(void *block, size_t count, size_t size)
+{
+    void *moved = realloc(block, byte_count(count, size));
+    if (!moved)
+        exhausted();
+    return moved;
+}
+
+uint32_t *hl_alloc_indexes(size_t count)
+{
+    return memset(hl_resize(NULL, count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
+}
+
+void *hl_vec_grow(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    if (needed >= HL_NONE) /* Items are known by 32-bit indexes. */
+        exhausted();
+    *capacity = HL_MAX(HL_MAX(needed, *capacity * 2), FIRST_CAPACITY);
+    return hl_resize(items, *capacity, size);
+}
+
+static char *take(struct hl_arena *arena, size_t size, size_t alignment)
+{
+    size_t start = (arena->used + alignment - 1) & ~(alignment - 1);
+    if (!arena->block || start + size > arena->block->size) {
+        size_t usual = arena->block ? HL_MIN(arena->block->size * 2, LARGEST_BLOCK) : FIRST_BLOCK;
+        size_t room = HL_MAX(size, usual);
+        struct hl_arena_block *block = hl_alloc(1, sizeof *block + room);
+        block->previous = arena->block;
+        block->size = room;
+        arena->block = block;
+        start = 0;
+    }
+    arena->used = start + size;
+    return arena->block->bytes + start;
+}
+
+void *hl_arena_alloc(struct hl_arena *arena, size_t count, size_t size)
+{
+    return take(arena, byte_count(count, size), alignof(max_align_t));
+}
+
+char *hl_arena_copy(struct hl_arena *arena, const char *bytes, size_t length)
+{
+    char *copy = take(arena, length + 1, 1);
+    return length ? memcpy(copy, bytes, length) : copy;
+}
+
+void hl_arena_free(struct hl_arena *arena)
+{
+    while (arena->block) {
+        struct hl_arena_block *previous = arena->block->previous;
+        free(arena->block);
+        arena->block = previous;
+    }
+    arena->used = 0;
+}

@@ -1,0 +1,113 @@
+#include "hotloop/base/sort.h"
+
+#include <math.h>
+
+enum { FEW = 40, MOST_BITS = 11 };
+
+static void insertion_sort(struct hl_keyed *items, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        struct hl_keyed item = items[i];
+        size_t at = i;
+        for (; at && items[at - 1].key > item.key; at--)
+            items[at] = items[at - 1];
+        items[at] = item;
+    }
+}
+
+/* Deals the items into buckets by the highest bits in which their keys differ, then sorts each
+ * bucket. Each level uses up at least five bits, which bounds the recursion. */
+static void radix_sort(struct hl_keyed *items, struct hl_keyed *spare, size_t count)
+{
+    if (count <= FEW) {
+        insertion_sort(items, count);
+        return;
+    }
+    uint64_t low = UINT64_MAX, high = 0;
+    bool sorted = true;
+    for (size_t i = 0; i < count; i++) {
+        sorted &= items[i].key >= high;
+        low = HL_MIN(low, items[i].key);
+        high = HL_MAX(high, items[i].key);
+    }
+    if (sorted)
+        return;
+    int bits = HL_MIN(MOST_BITS, 63 - __builtin_clzll(count));
+    int shift = HL_MAX(0, 64 - __builtin_clzll(high - low) - bits);
+    size_t buckets = (size_t)((high - low) >> shift) + 1;
+    uint32_t ends[(1 << MOST_BITS) + 1];
+    memset(ends, 0, (buckets + 1) * sizeof *ends);
+    for (size_t i = 0; i < count; i++)
+        ends[((items[i].key - low) >> shift) + 1]++;
+    for (size_t b = 1; b < buckets; b++)
+        ends[b] += ends[b - 1];
+    for (size_t i = 0; i < count; i++)
+        spare[ends[(items[i].key - low) >> shift]++] = items[i];
+    memcpy(items, spare, count * sizeof *items);
+    for (size_t b = 0, start = 0; shift && b < buckets; start = ends[b++])
+        radix_sort(items + start, spare, ends[b] - start);
+}
+
+void hl_sort_keyed(struct hl_keyed *items, size_t count)
+{
+    struct hl_keyed *spare = count > FEW ? hl_resize(NULL, count, sizeof *spare) : NULL;
+    radix_sort(items, spare, count);
+    free(spare);
+}
+
+uint64_t hl_sort_key(double value, bool descending)
+{
+    if (isnan(value))
+        return UINT64_MAX;
+    value = (descending ? -value : value) + 0.0; /* The sum turns -0 into 0. */
+    uint64_t bits, sign = (uint64_t)1 << 63;
+    memcpy(&bits, &value, sizeof bits);
+    return bits & sign ? ~bits : bits | sign;
+}
+
+/* Eight bytes from `depth` on, as a number that orders as they do. */
+static uint64_t text_key(struct hl_str text, size_t depth)
+{
+    uint64_t key = 0;
+    for (size_t i = depth; i < depth + sizeof key; i++)
+        key = key << 8 | (i < text.length ? (unsigned char)hl_lower(text.at[i]) : 0);
+    return key;
+}
+
+void hl_sort_by_text(struct hl_keyed *items, size_t count, const struct hl_str *texts)
+{
+    /* Stretches of items whose texts agree up to `depth`. */
+    struct stretch {
+        size_t start, count, depth;
+    };
+    HL_VEC(struct stretch) open = { 0 };
+    struct hl_keyed *spare = hl_resize(NULL, count, sizeof *spare);
+    HL_PUSH(&open, (struct stretch){ 0, count, 0 });
+    while (open.count) {
+        struct stretch all = open.at[--open.count];
+        struct hl_keyed *at = items + all.start;
+        for (size_t i = 0; i < all.count; i++)
+            at[i].key = text_key(texts[at[i].item], all.depth);
+        radix_sort(at, spare, all.count);
+        for (size_t start = 0, end = 0; start < all.count; start = end) {
+            while (end < all.count && at[end].key == at[start].key)
+                end++;
+            if (end - start > 1 && (at[start].key & 0xff))
+                HL_PUSH(&open, (struct stretch){ all.start + start, end - start,
+                                                 all.depth + sizeof(uint64_t) });
+        }
+    }
+    free(spare);
+    HL_VEC_FREE(&open);
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return HL_ORDER(*(const double *)a, *(const double *)b);
+}
+
+double hl_median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}

@@ -1,0 +1,209 @@
+#include "hotloop/base/str.h"
+
+#include <stdio.h>
+
+int hl_str_compare(struct hl_str a, struct hl_str b)
+{
+    size_t shared = HL_MIN(a.length, b.length);
+    int order = shared ? memcmp(a.at, b.at, shared) : 0;
+    return order ? order : HL_ORDER(a.length, b.length);
+}
+
+static size_t offset_of(struct hl_str text, const char *found)
+{
+    return found ? (size_t)(found - text.at) : HL_NOT_FOUND;
+}
+
+size_t hl_str_find(struct hl_str text, struct hl_str needle)
+{
+    if (!needle.length)
+        return 0;
+    return offset_of(text,
+                     text.length ? memmem(text.at, text.length, needle.at, needle.length) : NULL);
+}
+
+size_t hl_str_find_byte(struct hl_str text, char byte)
+{
+    return offset_of(text, text.length ? memchr(text.at, byte, text.length) : NULL);
+}
+
+size_t hl_str_find_last(struct hl_str text, char byte)
+{
+    return offset_of(text, text.length ? memrchr(text.at, byte, text.length) : NULL);
+}
+
+bool hl_str_has(struct hl_str text, const char *needle)
+{
+    return hl_str_find(text, hl_str_of(needle)) != HL_NOT_FOUND;
+}
+
+static bool same_letters(const char *a, const char *b, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (hl_lower(a[i]) != hl_lower(b[i]))
+            return false;
+    }
+    return true;
+}
+
+size_t hl_str_find_nocase(struct hl_str text, struct hl_str needle)
+{
+    if (!needle.length)
+        return 0;
+    /* The two cases of a letter differ in this bit alone. */
+    int first = needle.at[0] | 0x20;
+    for (size_t i = 0; i + needle.length <= text.length; i++) {
+        if ((text.at[i] | 0x20) == first && same_letters(text.at + i, needle.at, needle.length))
+            return i;
+    }
+    return HL_NOT_FOUND;
+}
+
+bool hl_str_starts_nocase(struct hl_str text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return text.length >= length && same_letters(text.at, prefix, length);
+}
+
+bool hl_str_is_nocase(struct hl_str text, const char *word)
+{
+    return text.length == strlen(word) && same_letters(text.at, word, text.length);
+}
+
+bool hl_str_has_nocase(struct hl_str text, const char *needle)
+{
+    return hl_str_find_nocase(text, hl_str_of(needle)) != HL_NOT_FOUND;
+}
+
+bool hl_str_eat(struct hl_str *text, const char *prefix)
+{
+    if (!hl_str_starts(*text, prefix))
+        return false;
+    *text = hl_str_from(*text, strlen(prefix));
+    return true;
+}
+
+bool hl_str_eat_end(struct hl_str *text, const char *suffix)
+{
+    if (!hl_str_ends(*text, suffix))
+        return false;
+    text->length -= strlen(suffix);
+    return true;
+}
+
+static bool split_at(struct hl_str text, size_t at, struct hl_str *before, struct hl_str *after)
+{
+    if (at == HL_NOT_FOUND)
+        return false;
+    *before = hl_str_slice(text, 0, at);
+    *after = hl_str_from(text, at + 1);
+    return true;
+}
+
+bool hl_str_split(struct hl_str text, char separator, struct hl_str *before, struct hl_str *after)
+{
+    return split_at(text, hl_str_find_byte(text, separator), before, after);
+}
+
+bool hl_str_split_last(struct hl_str text, char separator, struct hl_str *before,
+                       struct hl_str *after)
+{
+    return split_at(text, hl_str_find_last(text, separator), before, after);
+}
+
+bool hl_str_next_field(struct hl_str *rest, char separator, struct hl_str *field)
+{
+    if (!rest->at)
+        return false;
+    if (!hl_str_split(*rest, separator, field, rest)) {
+        *field = *rest;
+        *rest = (struct hl_str){ 0 };
+    }
+    return true;
+}
+
+bool hl_str_next_word(struct hl_str *rest, struct hl_str *word)
+{
+    size_t start = 0;
+    while (start < rest->length && hl_is_space(rest->at[start]))
+        start++;
+    size_t end = start;
+    while (end < rest->length && !hl_is_space(rest->at[end]))
+        end++;
+    *word = hl_str_slice(*rest, start, end);
+    *rest = hl_str_from(*rest, end);
+    return word->length > 0;
+}
+
+struct hl_str hl_str_base_name(struct hl_str path)
+{
+    size_t start = path.length;
+    while (start && path.at[start - 1] != '/' && path.at[start - 1] != '\\')
+        start--;
+    return hl_str_from(path, start);
+}
+
+static char *make_room(struct hl_buf *buf, size_t more)
+{
+    buf->at = hl_vec_fit(buf->at, &buf->capacity, buf->length + more + 1, 1);
+    return buf->at + buf->length;
+}
+
+void hl_buf_add(struct hl_buf *buf, struct hl_str text)
+{
+    char *end = make_room(buf, text.length);
+    if (text.length)
+        memcpy(end, text.at, text.length);
+    end[text.length] = '\0';
+    buf->length += text.length;
+}
+
+void hl_buf_puts(struct hl_buf *buf, const char *text)
+{
+    hl_buf_add(buf, hl_str_of(text));
+}
+
+void hl_buf_repeat(struct hl_buf *buf, const char *text, int times)
+{
+    struct hl_str piece = hl_str_of(text);
+    for (int i = 0; i < times; i++)
+        hl_buf_add(buf, piece);
+}
+
+void hl_buf_vprintf(struct hl_buf *buf, const char *format, va_list arguments)
+{
+    enum { USUAL_LENGTH = 63 };
+    va_list again;
+    va_copy(again, arguments);
+    char *end = make_room(buf, USUAL_LENGTH);
+    size_t room = buf->capacity - buf->length;
+    int written = vsnprintf(end, room, format, arguments);
+    size_t length = written > 0 ? (size_t)written : 0;
+    if (length >= room)
+        vsnprintf(make_room(buf, length), length + 1, format, again);
+    va_end(again);
+    buf->length += length;
+    buf->at[buf->length] = '\0';
+}
+
+void hl_buf_printf(struct hl_buf *buf, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    hl_buf_vprintf(buf, format, arguments);
+    va_end(arguments);
+}
+
+void hl_buf_cut(struct hl_buf *buf, size_t length)
+{
+    if (length < buf->length) {
+        buf->length = length;
+        buf->at[length] = '\0';
+    }
+}
+
+void hl_buf_free(struct hl_buf *buf)
+{
+    free(buf->at);
+    *buf = (struct hl_buf){ 0 };
+}
