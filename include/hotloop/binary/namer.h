@@ -1,0 +1,27 @@
+/* Names the sites of a profile from binaries: functions, lines and loops, a module at a time.
+ *
+ * The reader makes each site with a module, an offset and that module's unnamed function. The
+ * offset is into the module's file. In the kernel and in JIT code it is the address itself. For a
+ * caller it is that of the return address less one. A module's `path` and `build_id` are as
+ * recorded. */
+#ifndef HOTLOOP_BINARY_NAMER_H
+#define HOTLOOP_BINARY_NAMER_H
+
+#include "hotloop/model/profile.h"
+
+/* What a recording tells of where and when it was made; all zeros is "nothing". Texts are copied.
+ */
+struct hl_origin {
+    const char *symfs;     /* a directory to look for binaries under, or NULL */
+    int64_t recorded_at;   /* Unix time; a binary without a build id must be older */
+    hl_name kernel_symbol; /* a symbol of the kernel, such as "_text", */
+    uint64_t kernel_at;    /* and its address during the recording */
+    hl_name kernel_release;
+};
+
+/* Names at once the modules that matter for a first screen, by their share of the default event's
+ * cost. Leaves the others to the profile's `put_off`, under HL_NEED_NAMES. Call it once, after the
+ * last cost. JIT code is a module whose path is that of its "perf-PID.map". */
+void hl_name_sites(struct hl_profile *profile, const struct hl_origin *origin);
+
+#endif

@@ -1,0 +1,29 @@
+/* Categories of code: Exe, MPI, OMP and the others, or the user's own. */
+#ifndef HOTLOOP_MODEL_CATEGORY_H
+#define HOTLOOP_MODEL_CATEGORY_H
+
+#include "hotloop/model/profile.h"
+
+/* The built-in categories, in MAQAO's order; NULL past the last. */
+const char *hl_builtin_category(size_t index);
+
+/* The built-in category of a function, from its module and name. */
+const char *hl_guess_category(struct hl_str module, bool is_program, struct hl_str function);
+
+/* Whether a module's name looks like an executable's rather than a library's or the kernel's. */
+bool hl_looks_like_program(struct hl_str module);
+
+/* A library's name without its version: "libc" of libc.so.6 and of libc-2.17.so. */
+struct hl_str hl_library_stem(struct hl_str module);
+
+/* A category of the user's. It holds the functions that match both globs; NULL matches any. */
+struct hl_category_rule {
+    const char *category, *module, *function;
+};
+
+/* Gives a category to each function from `first` on: that of the first rule that matches, else the
+ * one its input stated, else the guess. Without a module it can stay unknown. */
+void hl_categorise(struct hl_profile *profile, hl_node_id first,
+                   const struct hl_category_rule *rules, size_t rule_count);
+
+#endif

@@ -1,0 +1,227 @@
+/* What a reader makes of one execution. Fill it through builder.h; read it through figures.h.
+ *
+ * Code is a forest of nodes: functions, which hold loops, which nest. Cost comes in two forms:
+ * - stated: figures that the input gives for a node, as a MAQAO page does;
+ * - sampled: weights by site, callers, thread and time slice, from which figures are worked out.
+ * Tables only grow, so an index stays valid for the life of the profile. */
+#ifndef HOTLOOP_MODEL_PROFILE_H
+#define HOTLOOP_MODEL_PROFILE_H
+
+#include "hotloop/base/names.h"
+#include "hotloop/base/number.h"
+#include "hotloop/model/metric.h"
+
+typedef uint32_t hl_module_id, hl_node_id, hl_site_id, hl_place_id, hl_frame_id, hl_thread_id,
+    hl_event_id;
+
+struct hl_module {
+    hl_name name;       /* the base name; the kernel is "[kernel]" unless the input has a name */
+    hl_name path;       /* on the machine that ran it, if known */
+    hl_name build_id;   /* in hex, if known */
+    hl_node_id unnamed; /* the function that stands for its nameless code, or HL_NONE */
+    bool is_program;    /* the executable. Guessed from the name; a reader that knows corrects it */
+};
+
+enum hl_node_kind {
+    HL_FUNCTION,
+    HL_LOOP,
+    HL_COPY /* one of the compiler's copies of its parent loop: part of that row, not a row */
+};
+
+enum hl_node_flag {
+    HL_INFERRED = 1 << 0,       /* its run was worked out, not stated; `remark` says how */
+    HL_SUSPECT = 1 << 1,        /* the input contradicts itself here; `remark` says how */
+    HL_UNNAMED = 1 << 2,        /* stands for code that the input neither names nor numbers */
+    HL_PARENT_UNKNOWN = 1 << 3, /* a loop listed under its function for want of its true parent */
+    HL_PARALLEL = 1 << 4,       /* the body of an OpenMP region; `line` is the directive's */
+    HL_SPLIT = 1 << 5           /* has several categories, in the profile's `splits` */
+};
+
+struct hl_node {
+    hl_name name;   /* as the input spells it, mangled or not; 0 if it has only `number` or lines */
+    hl_name symbol; /* another spelling, if the input has one */
+    hl_name file;   /* a path or a base name; 0 without debug data */
+    uint32_t line, last_line;
+    hl_module_id module; /* HL_NONE if unknown */
+    hl_node_id parent;   /* an earlier node; HL_NONE for a function */
+    uint32_t number;     /* MAQAO's id, or HL_NONE */
+    uint32_t pairing;    /* nodes of one input with the same number here, if not 0, share a row */
+    hl_name category;    /* of a function; left 0, it follows from module and name */
+    hl_name options;     /* how it was compiled */
+    hl_name remark;      /* a sentence or two for the pane */
+    uint8_t kind;        /* enum hl_node_kind */
+    uint8_t flags;       /* enum hl_node_flag */
+};
+
+/* The part of a function's cost that belongs to a category or a command. */
+struct hl_share {
+    hl_node_id function;
+    hl_name key;
+    double fraction;
+};
+
+/* A source line. In inlined code it lies in `inlined`, which was called from the place `caller`. */
+struct hl_place {
+    hl_name file;
+    uint32_t line;
+    hl_name inlined;    /* 0 in the function's own code */
+    hl_place_id caller; /* HL_NONE in the function's own code */
+};
+
+/* Where cost falls: an address, or a function or line of a text format. */
+struct hl_site {
+    uint64_t offset; /* in the module's file; 0 where the input has no addresses */
+    hl_module_id module;
+    hl_node_id node;   /* the innermost one. It and `place` can change when names arrive late */
+    hl_place_id place; /* HL_NONE if unknown */
+};
+
+/* Call stacks, as a tree of calls. */
+struct hl_frame {
+    hl_site_id site;
+    hl_frame_id caller; /* an earlier frame, or HL_NONE at a root */
+};
+
+struct hl_thread {
+    uint32_t pid, tid, rank; /* HL_NONE if unknown. With no `tid`, it is not counted as a thread */
+    hl_name host, command;
+};
+
+struct hl_weight {
+    double count;   /* in the event's unit */
+    double samples; /* 0 where the input does not count them */
+    double time;    /* its part of the profiled time in seconds; 0 where the event has no time */
+};
+
+static inline void hl_weight_add(struct hl_weight *sum, struct hl_weight more)
+{
+    sum->count += more.count;
+    sum->samples += more.samples;
+    sum->time += more.time;
+}
+
+struct hl_cost {
+    hl_site_id site;
+    hl_frame_id callers; /* the frame that called the site, or HL_NONE */
+    hl_thread_id thread; /* HL_NONE if unknown */
+    uint32_t slice;      /* of the timeline; 0 without one */
+    struct hl_weight weight;
+};
+
+/* One array of figures for each measure that is present, indexed by node. */
+struct hl_columns {
+    HL_VEC(double) of[HL_MEASURES];
+};
+
+/* One way of counting cost: a perf event, a sample type, or MAQAO's time. */
+struct hl_event {
+    hl_name name; /* as the input spells it; 0 if it has none */
+    hl_name unit; /* of `count`, where the name does not tell it: "bytes" */
+    /* The whole run, listed or not. A total that the reader leaves unknown is the sum of the costs,
+     * or stays unknown where that is 0. `time` is the profiled time. */
+    struct hl_weight total;
+    double unlisted;          /* % of the cost that the input leaves out; unknown if it is whole */
+    double seconds_per_count; /* where a count is CPU time, as with cpu-clock; else unknown */
+    bool in_percent;          /* counts are only shares of 100, and are not shown as counts */
+    bool has_stacks;          /* so that total_coverage can be worked out */
+    struct hl_columns stated; /* these win over what the costs give */
+    HL_VEC(struct hl_cost) costs;
+    struct hl_index cost_index;
+};
+
+struct hl_fact {
+    hl_name key, value;
+};
+
+/* Keys of facts that are compared between runs. Readers add others of their own. */
+#define HL_FACT_HOST "host"
+#define HL_FACT_CPU "CPU"
+#define HL_FACT_COMMAND "command"
+#define HL_FACT_THREADS "threads"
+#define HL_FACT_RANKS "ranks"
+#define HL_FACT_PROFILER "profiler"
+
+/* Work that a reader puts off until someone needs it. */
+enum hl_need {
+    HL_NEED_NAMES,  /* functions, lines and loops of the modules that hardly count */
+    HL_NEED_THREADS /* costs by thread, where the run's own figures are stated */
+};
+
+struct hl_profile;
+struct hl_put_off {
+    /* Does one short piece of what `need` takes. Returns false if there was nothing left to do. */
+    bool (*step)(void *context, struct hl_profile *profile, enum hl_need need);
+    void (*release)(void *context);
+    void *context;
+};
+
+struct hl_profile {
+    struct hl_names *names; /* shared by all profiles */
+    hl_name label;
+    hl_name path;       /* the input as the user named it */
+    uint32_t input;     /* the same for all profiles that one input gave */
+    const char *format; /* the reader's name */
+    bool unplaced;      /* not a run: holds the figures of an input whose run is unknown */
+    uint32_t repeats;   /* more than 1 where the input states statistics over repeats */
+    double wall_time;   /* seconds, or unknown */
+    double idle_time;   /* seconds in which nothing was sampled, or unknown */
+    double slice_time;  /* seconds in one slice of the timeline; unknown without one */
+    bool time_by_share; /* a row's time is coverage x profiled time, as MAQAO has it */
+    hl_event_id default_event;
+
+    HL_VEC(struct hl_module) modules;
+    HL_VEC(struct hl_node) nodes;
+    HL_VEC(struct hl_share) splits; /* of categories, in order of function */
+    HL_VEC(struct hl_place) places;
+    HL_VEC(struct hl_site) sites;
+    HL_VEC(struct hl_frame) frames;
+    HL_VEC(struct hl_thread) threads;
+    HL_VEC(struct hl_event) events;
+    HL_VEC(struct hl_fact) facts;
+    HL_VEC(hl_name) notes; /* what the user should know about this input, a sentence each */
+    struct hl_put_off put_off;
+
+    /* The builder's own. */
+    struct hl_map module_index;
+    struct hl_index function_index, place_index, site_index, frame_index, thread_index;
+};
+
+/* The function that holds a node. */
+static inline hl_node_id hl_function_of(const struct hl_profile *profile, hl_node_id node)
+{
+    while (profile->nodes.at[node].parent != HL_NONE)
+        node = profile->nodes.at[node].parent;
+    return node;
+}
+
+/* The name of a node's module, or 0. */
+static inline hl_name hl_module_name(const struct hl_profile *profile, const struct hl_node *node)
+{
+    return node->module == HL_NONE ? 0 : profile->modules.at[node->module].name;
+}
+
+static inline double hl_columns_get(const struct hl_columns *columns, hl_node_id node,
+                                    hl_measure measure)
+{
+    return node < columns->of[measure].count ? columns->of[measure].at[node] : HL_UNKNOWN;
+}
+
+void hl_columns_set(struct hl_columns *columns, hl_node_id node, hl_measure measure, double value);
+void hl_columns_free(struct hl_columns *columns);
+
+/* A fact's value, or 0. */
+hl_name hl_profile_fact(const struct hl_profile *profile, const char *key);
+
+/* The event of that name, or HL_NONE. */
+hl_event_id hl_profile_find_event(const struct hl_profile *profile, hl_name name);
+
+/* The shares of one function within `count` shares in order of function. Returns how many. */
+size_t hl_shares_of(const struct hl_share *shares, size_t count, hl_node_id function,
+                    const struct hl_share **first);
+
+/* Does one piece of what was put off. Returns false if there was nothing left to do. */
+bool hl_profile_step(struct hl_profile *profile, enum hl_need need);
+
+void hl_profile_free(struct hl_profile *profile);
+
+#endif

@@ -1,0 +1,38 @@
+/* All that was loaded: the profiles, and the runs that they make up. */
+#ifndef HOTLOOP_MODEL_STUDY_H
+#define HOTLOOP_MODEL_STUDY_H
+
+#include "hotloop/model/builder.h"
+#include "hotloop/model/category.h"
+
+/* One column: a profile, or several that are repeats of each other. */
+struct hl_run {
+    hl_name label; /* no two runs have the same */
+    uint32_t first_profile, profile_count;
+};
+
+/* All zeros is empty. It must not move once it holds a profile. */
+struct hl_study {
+    struct hl_names names;
+    HL_VEC(struct hl_profile *) profiles; /* those of a run stand together */
+    HL_VEC(struct hl_run) runs;           /* unplaced profiles are in none */
+    uint32_t input_count;
+    const struct hl_category_rule *rules; /* borrowed; set them before anything is added */
+    size_t rule_count;
+};
+
+/* Takes over the profiles of one input, and makes each a run. */
+void hl_study_add(struct hl_study *study, struct hl_builder *builder);
+
+/* Does one piece of what the readers put off. Returns false if there was nothing left to do. */
+bool hl_study_step(struct hl_study *study, enum hl_need need);
+
+/* Does all of it, and says whether there was any. Trees built before must be built again. */
+bool hl_study_complete(struct hl_study *study, enum hl_need need);
+
+/* The run with that label, or that number from 1; else HL_NONE. */
+uint32_t hl_study_find_run(const struct hl_study *study, struct hl_str wanted);
+
+void hl_study_free(struct hl_study *study);
+
+#endif

@@ -1,0 +1,22 @@
+/* From an input's path to profiles, whatever its format. */
+#ifndef HOTLOOP_READ_LOAD_H
+#define HOTLOOP_READ_LOAD_H
+
+#include "hotloop/model/study.h"
+
+/* All zeros is the default. What the fields point to must outlive the study. */
+struct hl_load_options {
+    const char *symfs; /* a directory to look for binaries under, or NULL */
+    /* Called now and then while a file is read. `size` is 0 if unknown. */
+    void (*progress)(void *context, const char *path, uint64_t done, uint64_t size);
+    void *progress_context;
+};
+
+/* Adds the runs of a file, a directory or "-". On failure it adds none. */
+bool hl_load(struct hl_study *study, const char *path, const struct hl_load_options *options,
+             struct hl_error *err);
+
+/* What a file or directory holds, told from its start alone; NULL if it is no profile. */
+const char *hl_describe_input(const char *path);
+
+#endif

@@ -1,0 +1,251 @@
+#include "hotloop/model/builder.h"
+
+#include "hotloop/model/category.h"
+
+struct hl_profile *hl_builder_begin(struct hl_builder *builder, struct hl_str label)
+{
+    struct hl_profile *profile = HL_NEW(struct hl_profile, 1);
+    profile->names = builder->names;
+    profile->label = hl_intern(builder->names, label);
+    profile->repeats = 1;
+    profile->wall_time = profile->idle_time = profile->slice_time = HL_UNKNOWN;
+    HL_PUSH(&builder->profiles, profile);
+    return profile;
+}
+
+void hl_builder_free(struct hl_builder *builder)
+{
+    for (size_t i = 0; i < builder->profiles.count; i++)
+        hl_profile_free(builder->profiles.at[i]);
+    HL_VEC_FREE(&builder->profiles);
+}
+
+hl_module_id hl_find_module(struct hl_profile *profile, struct hl_str path)
+{
+    if (!path.length)
+        return HL_NONE;
+    if (hl_str_starts(path, "[kernel.kallsyms]"))
+        path = HL_STR("[kernel]");
+    hl_name key = hl_intern(profile->names, path);
+    hl_module_id *id = hl_map_slot(&profile->module_index, key);
+    if (*id == HL_NONE) {
+        struct hl_str name = hl_str_base_name(path);
+        if (!name.length || path.at[0] == '[')
+            name = path;
+        *id = (hl_module_id)profile->modules.count;
+        HL_PUSH(&profile->modules, (struct hl_module){ .name = hl_intern(profile->names, name),
+                                                       .path = name.length < path.length ? key : 0,
+                                                       .unnamed = HL_NONE,
+                                                       .is_program = hl_looks_like_program(name) });
+    }
+    return *id;
+}
+
+struct hl_node hl_function_node(hl_module_id module, hl_name name)
+{
+    return (struct hl_node){
+        .kind = HL_FUNCTION, .name = name, .module = module, .parent = HL_NONE, .number = HL_NONE
+    };
+}
+
+struct hl_node hl_loop_node(const struct hl_profile *profile, hl_node_id parent)
+{
+    return (struct hl_node){ .kind = HL_LOOP,
+                             .module = profile->nodes.at[parent].module,
+                             .parent = parent,
+                             .number = HL_NONE };
+}
+
+hl_node_id hl_add_node(struct hl_profile *profile, struct hl_node node)
+{
+    HL_PUSH(&profile->nodes, node);
+    return (hl_node_id)profile->nodes.count - 1;
+}
+
+hl_node_id hl_find_function(struct hl_profile *profile, struct hl_node function)
+{
+    uint64_t hash = hl_hash(hl_hash(0, hl_pair(function.module, function.name)),
+                            hl_pair(function.file, function.number));
+    struct hl_probe probe = hl_index_probe(&profile->function_index, hash);
+    hl_node_id id;
+    while (hl_index_next(&profile->function_index, &probe, &id)) {
+        const struct hl_node *known = &profile->nodes.at[id];
+        if (known->name == function.name && known->module == function.module &&
+            known->file == function.file && known->number == function.number)
+            return id;
+    }
+    id = hl_add_node(profile, function);
+    hl_index_add(&profile->function_index, probe, id);
+    return id;
+}
+
+hl_node_id hl_find_unnamed(struct hl_profile *profile, hl_module_id module)
+{
+    if (module != HL_NONE && profile->modules.at[module].unnamed != HL_NONE)
+        return profile->modules.at[module].unnamed;
+    struct hl_node function = hl_function_node(module, 0);
+    function.flags = HL_UNNAMED;
+    hl_node_id id = hl_find_function(profile, function);
+    if (module != HL_NONE)
+        profile->modules.at[module].unnamed = id;
+    return id;
+}
+
+void hl_add_category(struct hl_profile *profile, hl_node_id function, struct hl_str category,
+                     double fraction)
+{
+    struct hl_node *node = &profile->nodes.at[function];
+    hl_name key = hl_intern(profile->names, category);
+    if (!(fraction > 0))
+        return;
+    if (fraction >= 1 && !node->category) {
+        node->category = key;
+        return;
+    }
+    /* `category` is the largest part. */
+    bool largest = true;
+    size_t at = profile->splits.count;
+    HL_PUSH(&profile->splits, (struct hl_share){ 0 });
+    for (; at && profile->splits.at[at - 1].function > function; at--)
+        profile->splits.at[at] = profile->splits.at[at - 1];
+    profile->splits.at[at] = (struct hl_share){ function, key, fraction };
+    for (; at && profile->splits.at[at - 1].function == function; at--)
+        largest &= fraction > profile->splits.at[at - 1].fraction;
+    if (largest)
+        node->category = key;
+    node->flags |= HL_SPLIT;
+}
+
+hl_event_id hl_find_event(struct hl_profile *profile, struct hl_str name)
+{
+    hl_name key = hl_intern(profile->names, name);
+    hl_event_id id = hl_profile_find_event(profile, key);
+    if (id != HL_NONE)
+        return id;
+    HL_PUSH(&profile->events, (struct hl_event){ .name = key,
+                                                 .total = { HL_UNKNOWN, HL_UNKNOWN, HL_UNKNOWN },
+                                                 .unlisted = HL_UNKNOWN,
+                                                 .seconds_per_count = HL_UNKNOWN });
+    return (hl_event_id)profile->events.count - 1;
+}
+
+void hl_state(struct hl_profile *profile, hl_event_id event, hl_node_id node, hl_measure measure,
+              double value)
+{
+    hl_columns_set(&profile->events.at[event].stated, node, measure, value);
+}
+
+/* Among `count` items of `size` bytes, finds the one that starts with the `key_size` bytes of
+ * `key`, which must hold no padding. If there is none it returns `count`, and the caller appends.
+ */
+static inline uint32_t find_bytes(struct hl_index *index, const void *items, size_t count,
+                                  size_t size, const void *key, size_t key_size)
+{
+    struct hl_probe probe = hl_index_probe(index, hl_hash_bytes(key, key_size));
+    uint32_t id;
+    while (hl_index_next(index, &probe, &id)) {
+        if (memcmp((const char *)items + (size_t)id * size, key, key_size) == 0)
+            return id;
+    }
+    hl_index_add(index, probe, (uint32_t)count);
+    return (uint32_t)count;
+}
+
+#define FIND(index, vec, key, key_size) \
+    find_bytes((index), (vec)->at, (vec)->count, sizeof *(vec)->at, (key), (key_size))
+
+hl_place_id hl_find_place(struct hl_profile *profile, struct hl_place place)
+{
+    hl_place_id id = FIND(&profile->place_index, &profile->places, &place, sizeof place);
+    if (id == profile->places.count)
+        HL_PUSH(&profile->places, place);
+    return id;
+}
+
+hl_site_id hl_find_site(struct hl_profile *profile, struct hl_site site)
+{
+    uint64_t hash = site.offset ? hl_hash(site.module, site.offset)
+                                : hl_hash(0, hl_pair(site.node, site.place));
+    struct hl_probe probe = hl_index_probe(&profile->site_index, hash);
+    hl_site_id id;
+    while (hl_index_next(&profile->site_index, &probe, &id)) {
+        const struct hl_site *known = &profile->sites.at[id];
+        if (known->offset == site.offset && known->module == site.module &&
+            (site.offset || (known->node == site.node && known->place == site.place)))
+            return id;
+    }
+    id = (hl_site_id)profile->sites.count;
+    hl_index_add(&profile->site_index, probe, id);
+    HL_PUSH(&profile->sites, site);
+    return id;
+}
+
+hl_site_id hl_find_site_in(struct hl_profile *profile, hl_node_id node, hl_place_id place)
+{
+    return hl_find_site(
+        profile,
+        (struct hl_site){ .module = profile->nodes.at[node].module, .node = node, .place = place });
+}
+
+hl_frame_id hl_find_frame(struct hl_profile *profile, hl_frame_id caller, hl_site_id site)
+{
+    struct hl_frame frame = { site, caller };
+    hl_frame_id id = FIND(&profile->frame_index, &profile->frames, &frame, sizeof frame);
+    if (id == profile->frames.count)
+        HL_PUSH(&profile->frames, frame);
+    return id;
+}
+
+hl_thread_id hl_find_thread(struct hl_profile *profile, struct hl_thread thread)
+{
+    hl_thread_id id = FIND(&profile->thread_index, &profile->threads, &thread, sizeof thread);
+    if (id == profile->threads.count)
+        HL_PUSH(&profile->threads, thread);
+    return id;
+}
+
+void hl_charge(struct hl_profile *profile, hl_event_id event, struct hl_cost cost)
+{
+    struct hl_event *in = &profile->events.at[event];
+    uint32_t id = FIND(&in->cost_index, &in->costs, &cost, offsetof(struct hl_cost, weight));
+    if (id == in->costs.count)
+        HL_PUSH(&in->costs, cost);
+    else
+        hl_weight_add(&in->costs.at[id].weight, cost.weight);
+}
+
+void hl_set_fact(struct hl_profile *profile, const char *key, struct hl_str value)
+{
+    struct hl_fact fact = { hl_intern(profile->names, hl_str_of(key)),
+                            hl_intern(profile->names, hl_str_trim(value)) };
+    if (!fact.value)
+        return;
+    HL_EACH (struct hl_fact, known, &profile->facts) {
+        if (known->key == fact.key) {
+            *known = fact;
+            return;
+        }
+    }
+    HL_PUSH(&profile->facts, fact);
+}
+
+void hl_add_note(struct hl_profile *profile, const char *format, ...)
+{
+    enum { MOST_NOTES = 50 };
+    if (profile->notes.count > MOST_NOTES)
+        return;
+    struct hl_buf text = { 0 };
+    va_list arguments;
+    va_start(arguments, format);
+    hl_buf_vprintf(&text, format, arguments);
+    va_end(arguments);
+    hl_name note = hl_intern(profile->names, hl_buf_str(&text));
+    hl_buf_free(&text);
+    HL_EACH (const hl_name, known, &profile->notes) {
+        if (*known == note)
+            return;
+    }
+    if (profile->notes.count == MOST_NOTES)
+        note = hl_intern(profile->names, HL_STR("Further notes are left out."));
+    HL_PUSH(&profile->notes, note);
+}

@@ -1,0 +1,186 @@
+#include "hotloop/model/category.h"
+
+#include "hotloop/model/symbol.h"
+
+#include <fnmatch.h>
+
+enum category { EXE, MPI, OMP, TBB, MATH, SYSTEM, PTHREAD, IO, STRING, MEMORY, OTHERS, CATEGORIES };
+
+static const char *const category_names[CATEGORIES] = { "Exe",    "MPI",    "OMP",     "TBB",
+                                                        "Math",   "System", "Pthread", "IO",
+                                                        "String", "Memory", "Others" };
+
+/* Words, each of which must be the whole name, or its start if it ends in '*'. */
+struct clue {
+    enum category category;
+    const char *words;
+};
+
+/* Of a library's name without "lib" and without its version. */
+static const struct clue libraries[] = {
+    { MPI, "mpi mpi_* mpich* mpifort* mpicxx mpitrampoline open-pal open-rte pmi* mca_* ucp uct* "
+           "ucs ucm ucc fabric psm* hcoll ibverbs mlx5" },
+    { OMP, "gomp omp iomp5 omptarget* nvomp craymp xlsmp" },
+    { TBB, "tbb tbb_debug tbbbind*" },
+    { MEMORY, "tbbmalloc* tcmalloc* jemalloc mimalloc memkind numa" },
+    { MATH, "m mvec imf svml amdlibm alm amath sleef* quadmath mkl* blas* cblas openblas* "
+            "scipy_openblas* blis* flame flexiblas lapack* scalapack* fftw* armpl* sci_* gsl*" },
+    { PTHREAD, "pthread" },
+    { IO, "hdf5* netcdf* pnetcdf adios*" },
+    { SYSTEM, "c ld ld-linux* ld64 ld-musl* dl rt kernel vmlinux* [kernel] [guest*" },
+};
+
+/* Of the name of a function in the C library, without its leading underscores. */
+static const struct clue c_functions[] = {
+    { MEMORY, "mem* wmem* bzero* bcopy* malloc* calloc realloc free cfree* posix_memalign "
+              "aligned_alloc int_malloc int_free* int_realloc int_memalign unlink_chunk* tcache_* "
+              "sysmalloc* brk sbrk mmap* munmap mremap madvise" },
+    { STRING, "str* stp* wcs* rawmemchr*" },
+    { PTHREAD, "pthread_* lll_* futex_* sem_* new_sem_* condvar_* start_thread" },
+    { IO, "IO_* read write pread* pwrite* readv writev open open64 close lseek* fsync fopen* "
+          "fclose fread* fwrite* fflush* fget* fput* getc* putc* puts printf* fprintf* vfprintf* "
+          "scanf* fscanf* vfscanf*" },
+};
+
+/* Runtimes that are often linked into the program itself. */
+static const struct clue linked_functions[] = {
+    { MPI, "MPI_* PMPI_* MPIR_* MPID* ompi_* opal_*" },
+    { OMP, "__kmp* GOMP_* gomp_*" },
+    { MATH, "__svml_* __libm_* mkl_*" },
+    { MEMORY, "__intel_avx_rep_mem* _intel_fast_mem*" },
+};
+
+static bool word_fits(struct hl_str word, struct hl_str name)
+{
+    if (hl_str_eat_end(&word, "*"))
+        name = hl_str_slice(name, 0, word.length);
+    return hl_str_equal(word, name);
+}
+
+static enum category follow(const struct clue *clues, size_t count, struct hl_str name,
+                            enum category otherwise)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct hl_str rest = hl_str_of(clues[i].words), word;
+        while (hl_str_next_field(&rest, ' ', &word)) {
+            if (word_fits(word, name))
+                return clues[i].category;
+        }
+    }
+    return otherwise;
+}
+
+#define FOLLOW(clues, name, otherwise) follow((clues), HL_COUNT_OF(clues), (name), (otherwise))
+
+const char *hl_builtin_category(size_t index)
+{
+    return index < CATEGORIES ? category_names[index] : NULL;
+}
+
+static bool is_kernel_module(struct hl_str module)
+{
+    return hl_str_ends(module, ".ko") || hl_str_has(module, ".ko.");
+}
+
+bool hl_looks_like_program(struct hl_str module)
+{
+    static const struct clue others[] = {
+        { OTHERS, "[* kernel vmlinux* unknown anon perf-* jitted-* ???" },
+    };
+    return module.length && !hl_str_ends(module, ".so") && !hl_str_has(module, ".so.") &&
+           !hl_str_ends(module, ".dylib") && !hl_str_has_nocase(module, ".dll") &&
+           !is_kernel_module(module) && FOLLOW(others, module, EXE) == EXE;
+}
+
+struct hl_str hl_library_stem(struct hl_str module)
+{
+    size_t end = 0;
+    while (end < module.length && module.at[end] != '.' &&
+           !(module.at[end] == '-' && end + 1 < module.length && hl_is_digit(module.at[end + 1])))
+        end++;
+    return hl_str_slice(module, 0, end);
+}
+
+/* What a module's name tells: the category of its functions, unless their own names tell more. */
+struct module_kind {
+    enum category category;
+    bool is_c_library;
+};
+
+static struct module_kind kind_of(struct hl_str module, bool is_program)
+{
+    if (is_program)
+        return (struct module_kind){ EXE, false };
+    struct hl_str stem = hl_library_stem(module);
+    hl_str_eat(&stem, "lib");
+    enum category otherwise = is_kernel_module(module) ? SYSTEM : OTHERS;
+    return (struct module_kind){ FOLLOW(libraries, stem, otherwise), hl_str_is(stem, "c") };
+}
+
+static enum category guess(struct module_kind module, struct hl_str function)
+{
+    if (module.is_c_library) {
+        while (hl_str_eat(&function, "_") || hl_str_eat(&function, "GI_") ||
+               hl_str_eat(&function, "libc_"))
+            continue;
+        return FOLLOW(c_functions, function, SYSTEM);
+    }
+    /* Most names cannot be a runtime's, and there may be a million of them. */
+    bool may_be_linked = (module.category == EXE || module.category == OTHERS) &&
+                         hl_str_find_byte(hl_str_slice(function, 0, 6), '_') != HL_NOT_FOUND &&
+                         strchr("MPGgom_", function.at[0]) && !hl_str_starts(function, "_Z");
+    return may_be_linked ? FOLLOW(linked_functions, function, module.category) : module.category;
+}
+
+const char *hl_guess_category(struct hl_str module, bool is_program, struct hl_str function)
+{
+    return category_names[guess(kind_of(module, is_program), function)];
+}
+
+static bool rule_holds(const struct hl_category_rule *rule, struct hl_profile *profile,
+                       const struct hl_node *function)
+{
+    struct hl_names *names = profile->names;
+    if (rule->module &&
+        fnmatch(rule->module, hl_name_text(names, hl_module_name(profile, function)), 0) != 0)
+        return false;
+    return !rule->function ||
+           fnmatch(rule->function, hl_name_text(names, hl_readable_name(names, function->name)),
+                   0) == 0;
+}
+
+void hl_categorise(struct hl_profile *profile, hl_node_id first,
+                   const struct hl_category_rule *rules, size_t rule_count)
+{
+    struct hl_names *names = profile->names;
+    hl_name builtin[CATEGORIES];
+    for (size_t i = 0; i < CATEGORIES; i++)
+        builtin[i] = hl_intern(names, hl_str_of(category_names[i]));
+    struct module_kind *kinds = HL_NEW(struct module_kind, profile->modules.count);
+    for (size_t i = 0; i < profile->modules.count; i++) {
+        const struct hl_module *module = &profile->modules.at[i];
+        kinds[i] = kind_of(hl_name_str(names, module->name), module->is_program);
+    }
+
+    for (hl_node_id id = first; id < profile->nodes.count; id++) {
+        struct hl_node *node = &profile->nodes.at[id];
+        if (node->kind != HL_FUNCTION)
+            continue;
+        for (size_t i = 0; i < rule_count; i++) {
+            if (rule_holds(&rules[i], profile, node)) {
+                node->category = hl_intern(names, hl_str_of(rules[i].category));
+                node->flags &= (uint8_t)~HL_SPLIT;
+                break;
+            }
+        }
+        if (node->category)
+            continue;
+        /* With no module, only a runtime's own name tells anything. */
+        bool has_module = node->module != HL_NONE;
+        enum category category =
+            guess(has_module ? kinds[node->module] : (struct module_kind){ OTHERS, false },
+                  hl_name_str(names, node->name));
+        node->category = has_module || category != OTHERS ? builtin[category] : 0;
+    }
+    free(kinds);
+}

@@ -1,0 +1,318 @@
+#include "hotloop/model/figures.h"
+
+#include "hotloop/base/sort.h"
+#include "model/callees.h"
+
+static const struct hl_columns nothing_stated;
+
+static bool field_agrees(uint32_t wanted, uint32_t any, uint32_t actual)
+{
+    return wanted == any || wanted == actual;
+}
+
+bool hl_query_takes(const struct hl_query *query, const struct hl_profile *profile,
+                    const struct hl_cost *cost)
+{
+    double middle = (cost->slice + 0.5) * profile->slice_time;
+    if (query->by_time && !(middle >= query->from && middle < query->to))
+        return false;
+    if (!query->by_thread || cost->thread == HL_NONE)
+        return !query->by_thread;
+    const struct hl_thread *wanted = &query->thread, *thread = &profile->threads.at[cost->thread];
+    return field_agrees(wanted->pid, HL_NONE, thread->pid) &&
+           field_agrees(wanted->tid, HL_NONE, thread->tid) &&
+           field_agrees(wanted->rank, HL_NONE, thread->rank) &&
+           field_agrees(wanted->host, 0, thread->host) &&
+           field_agrees(wanted->command, 0, thread->command);
+}
+
+/* What one pass over the costs gathers for a node, with its inner loops. */
+struct tally {
+    struct hl_weight all;
+    bool held;
+};
+
+/* The same, over the threads that ran it. */
+struct spread {
+    double current; /* count of the thread being summed */
+    double threads, most, sum, squares, share_sum, share_squares;
+    bool touched;
+};
+
+struct work {
+    struct hl_figures *figures;
+    const struct hl_profile *profile;
+    const struct hl_event *event;
+    HL_VEC(struct hl_keyed) taken; /* the costs that count */
+    struct tally *tallies;
+    struct hl_weight *own; /* without inner loops */
+    struct hl_weight sum;
+};
+
+static hl_node_id node_of(const struct work *work, const struct hl_cost *cost)
+{
+    return work->profile->sites.at[cost->site].node;
+}
+
+static void add_up(struct work *work, const struct hl_query *query)
+{
+    const struct hl_profile *profile = work->profile;
+    for (uint32_t i = 0; i < work->event->costs.count; i++) {
+        const struct hl_cost *cost = &work->event->costs.at[i];
+        if (work->figures->narrowed && !hl_query_takes(query, profile, cost))
+            continue;
+        HL_PUSH(&work->taken, (struct hl_keyed){ cost->thread, i });
+        hl_weight_add(&work->own[node_of(work, cost)], cost->weight);
+        hl_weight_add(&work->sum, cost->weight);
+        work->tallies[node_of(work, cost)].held = true;
+    }
+    for (size_t id = profile->nodes.count; id-- > 0;) {
+        const struct hl_node *node = &profile->nodes.at[id];
+        hl_weight_add(&work->tallies[id].all, work->own[id]);
+        if (node->parent == HL_NONE)
+            continue;
+        hl_weight_add(&work->tallies[node->parent].all, work->tallies[id].all);
+        work->tallies[node->parent].held |= work->tallies[id].held;
+    }
+    for (size_t id = 0; id < profile->nodes.count; id++) {
+        if (profile->nodes.at[id].kind == HL_COPY)
+            hl_weight_add(&work->own[profile->nodes.at[id].parent], work->own[id]);
+    }
+}
+
+static double total_or_sum(const struct work *work, double stated, double sum)
+{
+    return hl_known(stated) && !work->figures->narrowed ? stated : sum != 0 ? sum : HL_UNKNOWN;
+}
+
+static void set(const struct work *work, hl_node_id node, enum hl_metric metric, double value)
+{
+    hl_columns_set(&work->figures->own, node, metric, value);
+}
+
+/* Seconds that one thread takes for a count. Events that are not clocks have none. */
+static double thread_seconds(const struct work *work, double count)
+{
+    return count * work->event->seconds_per_count;
+}
+
+static void set_amounts(const struct work *work, hl_node_id node, double whole)
+{
+    struct hl_weight all = work->tallies[node].all, own = work->own[node];
+    set(work, node, HL_COVERAGE, 100 * all.count / whole);
+    set(work, node, HL_SELF_COVERAGE, 100 * own.count / whole);
+    set(work, node, HL_CPU_TIME, thread_seconds(work, all.count));
+    if (work->sum.time > 0) {
+        set(work, node, HL_TIME, all.time);
+        set(work, node, HL_SELF_TIME, own.time);
+    }
+    if (work->sum.samples > 0)
+        set(work, node, HL_SAMPLES, all.samples);
+    if (!work->event->in_percent) {
+        set(work, node, HL_COUNT, all.count);
+        set(work, node, HL_SELF_COUNT, own.count);
+    }
+}
+
+static double deviation(double sum, double squares, double count)
+{
+    return sqrt(fmax(0, squares / count - (sum / count) * (sum / count)));
+}
+
+static void set_spread(const struct work *work, hl_node_id node, const struct spread *spread)
+{
+    double slowest = thread_seconds(work, spread->most);
+    set(work, node, HL_THREADS, spread->threads);
+    set(work, node, HL_MAX_TIME, slowest);
+    set(work, node, HL_MAX_TIME_PCT, 100 * slowest / work->figures->total.time);
+    set(work, node, HL_TIME_DEV,
+        thread_seconds(work, deviation(spread->sum, spread->squares, spread->threads)));
+    set(work, node, HL_COVERAGE_DEV,
+        deviation(spread->share_sum, spread->share_squares, spread->threads));
+}
+
+static void end_thread(struct spread *spread, double thread_total)
+{
+    double count = spread->current, share = thread_total > 0 ? 100 * count / thread_total : 0;
+    spread->threads++;
+    spread->most = fmax(spread->most, count);
+    spread->sum += count;
+    spread->squares += count * count;
+    spread->share_sum += share;
+    spread->share_squares += share * share;
+    spread->current = 0;
+    spread->touched = false;
+}
+
+/* Sorts the costs by thread. One that changed its command is still one thread. Returns false if
+ * some cost has no thread. */
+static bool sort_by_thread(struct work *work)
+{
+    const struct hl_profile *profile = work->profile;
+    struct hl_map numbers = { 0 };
+    uint32_t *number = hl_alloc_indexes(profile->threads.count);
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
+        const struct hl_thread *thread = &profile->threads.at[i];
+        uint32_t *first = hl_map_slot(
+            &numbers, hl_hash(hl_hash(0, hl_pair(thread->host, thread->rank)), thread->tid));
+        if (*first == HL_NONE && thread->tid != HL_NONE)
+            *first = i;
+        number[i] = *first;
+    }
+    bool all_known = work->taken.count > 0;
+    HL_EACH (struct hl_keyed, cost, &work->taken) {
+        cost->key = cost->key == HL_NONE ? HL_NONE : number[cost->key];
+        all_known &= cost->key != HL_NONE;
+    }
+    if (all_known)
+        hl_sort_keyed(work->taken.at, work->taken.count);
+    hl_map_free(&numbers);
+    free(number);
+    return all_known;
+}
+
+static void measure_threads(struct work *work)
+{
+    const struct hl_profile *profile = work->profile;
+    if (!sort_by_thread(work))
+        return;
+    struct spread *spreads = HL_NEW(struct spread, profile->nodes.count);
+    HL_VEC(hl_node_id) touched = { 0 };
+    double thread_total = 0;
+    work->figures->threads = 0;
+    for (size_t i = 0; i < work->taken.count; i++) {
+        const struct hl_cost *cost = &work->event->costs.at[work->taken.at[i].item];
+        thread_total += cost->weight.count;
+        for (hl_node_id at = node_of(work, cost); at != HL_NONE;
+             at = profile->nodes.at[at].parent) {
+            if (!spreads[at].touched)
+                HL_PUSH(&touched, at);
+            spreads[at].touched = true;
+            spreads[at].current += cost->weight.count;
+        }
+        if (i + 1 < work->taken.count && work->taken.at[i + 1].key == work->taken.at[i].key)
+            continue;
+        while (touched.count)
+            end_thread(&spreads[touched.at[--touched.count]], thread_total);
+        thread_total = 0;
+        work->figures->threads++;
+    }
+    for (hl_node_id node = 0; node < profile->nodes.count; node++) {
+        if (spreads[node].threads > 0)
+            set_spread(work, node, &spreads[node]);
+    }
+    HL_VEC_FREE(&touched);
+    free(spreads);
+}
+
+static int by_function(const void *a, const void *b)
+{
+    const struct hl_share *left = a, *right = b;
+    return HL_ORDER(hl_pair(left->function, left->key), hl_pair(right->function, right->key));
+}
+
+static void share_among_commands(const struct work *work)
+{
+    struct hl_figures *figures = work->figures;
+    struct hl_map index = { 0 };
+    HL_EACH (const struct hl_keyed, taken, &work->taken) {
+        const struct hl_cost *cost = &work->event->costs.at[taken->item];
+        if (cost->thread == HL_NONE || !work->profile->threads.at[cost->thread].command)
+            continue;
+        struct hl_share share = { hl_function_of(work->profile, node_of(work, cost)),
+                                  work->profile->threads.at[cost->thread].command, 0 };
+        uint32_t *at = hl_map_slot(&index, hl_pair(share.function, share.key));
+        if (*at == HL_NONE) {
+            *at = (uint32_t)figures->commands.count;
+            HL_PUSH(&figures->commands, share);
+        }
+        double whole = work->tallies[share.function].all.count;
+        figures->commands.at[*at].fraction += whole != 0 ? cost->weight.count / whole : 0;
+    }
+    if (figures->commands.count)
+        qsort(figures->commands.at, figures->commands.count, sizeof(struct hl_share), by_function);
+    hl_map_free(&index);
+}
+
+static void measure_callees(const struct work *work, double whole)
+{
+    double *with_callees =
+        hl_count_with_callees(work->profile, work->event, work->taken.at, work->taken.count);
+    for (hl_node_id node = 0; node < work->profile->nodes.count; node++) {
+        work->tallies[node].held |= with_callees[node] != 0;
+        if (work->tallies[node].held)
+            set(work, node, HL_TOTAL_COVERAGE, 100 * with_callees[node] / whole);
+    }
+    free(with_callees);
+}
+
+static void work_out(struct hl_figures *figures, const struct hl_query *query)
+{
+    const struct hl_profile *profile = figures->profile;
+    const struct hl_event *event = figures->event;
+    struct work work = { .figures = figures,
+                         .profile = profile,
+                         .event = event,
+                         .tallies = HL_NEW(struct tally, profile->nodes.count),
+                         .own = HL_NEW(struct hl_weight, profile->nodes.count) };
+    add_up(&work, query);
+    double whole = total_or_sum(&work, event->total.count, work.sum.count);
+    figures->total = (struct hl_weight){
+        .count = event->in_percent ? HL_UNKNOWN : whole,
+        .samples = total_or_sum(&work, event->total.samples, work.sum.samples),
+        .time = total_or_sum(&work, event->total.time, work.sum.time),
+    };
+    if (event->has_stacks)
+        measure_callees(&work, whole);
+    for (hl_node_id node = 0; node < profile->nodes.count; node++) {
+        if (work.tallies[node].held)
+            set_amounts(&work, node, whole);
+    }
+    measure_threads(&work);
+    share_among_commands(&work);
+    HL_VEC_FREE(&work.taken);
+    free(work.tallies);
+    free(work.own);
+}
+
+void hl_figures_make(struct hl_figures *figures, const struct hl_profile *profile,
+                     const struct hl_query *query)
+{
+    *figures = (struct hl_figures){ .profile = profile,
+                                    .total = { HL_UNKNOWN, HL_UNKNOWN, HL_UNKNOWN },
+                                    .threads = HL_UNKNOWN,
+                                    .stated = &nothing_stated,
+                                    .narrowed = query->by_thread || query->by_time };
+    hl_event_id event =
+        query->event ? hl_profile_find_event(profile, query->event) : profile->default_event;
+    if (event >= profile->events.count)
+        return;
+    figures->event = &profile->events.at[event];
+    figures->stated = &figures->event->stated;
+    /* Where the input states the whole run, its costs by thread serve only to narrow it. */
+    if (!figures->narrowed &&
+        (figures->stated->of[HL_COVERAGE].count || !figures->event->costs.count))
+        figures->total = figures->event->total;
+    else
+        work_out(figures, query);
+}
+
+void hl_figures_free(struct hl_figures *figures)
+{
+    hl_columns_free(&figures->own);
+    HL_VEC_FREE(&figures->commands);
+}
+
+bool hl_figures_have(const struct hl_figures *figures, hl_measure measure)
+{
+    return figures->own.of[measure].count ||
+           (figures->stated->of[measure].count &&
+            (!figures->narrowed || hl_metric_info(hl_measure_metric(measure))->of_the_code));
+}
+
+bool hl_figures_hold(const struct hl_figures *figures, hl_node_id node)
+{
+    return hl_known(hl_figure(figures, node, HL_COVERAGE)) ||
+           hl_known(hl_figure(figures, node, HL_TIME)) ||
+           hl_known(hl_figure(figures, node, HL_TOTAL_COVERAGE));
+}

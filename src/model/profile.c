@@ -1,0 +1,84 @@
+#include "hotloop/model/profile.h"
+
+void hl_columns_set(struct hl_columns *columns, hl_node_id node, hl_measure measure, double value)
+{
+    if (!hl_known(value) && node >= columns->of[measure].count)
+        return;
+    while (columns->of[measure].count <= node)
+        HL_PUSH(&columns->of[measure], HL_UNKNOWN);
+    columns->of[measure].at[node] = value;
+}
+
+void hl_columns_free(struct hl_columns *columns)
+{
+    for (hl_measure measure = 0; measure < HL_MEASURES; measure++)
+        HL_VEC_FREE(&columns->of[measure]);
+}
+
+hl_name hl_profile_fact(const struct hl_profile *profile, const char *key)
+{
+    HL_EACH (const struct hl_fact, fact, &profile->facts) {
+        if (hl_str_is(hl_name_str(profile->names, fact->key), key))
+            return fact->value;
+    }
+    return 0;
+}
+
+hl_event_id hl_profile_find_event(const struct hl_profile *profile, hl_name name)
+{
+    for (hl_event_id event = 0; event < profile->events.count; event++) {
+        if (profile->events.at[event].name == name)
+            return event;
+    }
+    return HL_NONE;
+}
+
+size_t hl_shares_of(const struct hl_share *shares, size_t count, hl_node_id function,
+                    const struct hl_share **first)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (shares[middle].function < function)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (high < count && shares[high].function == function)
+        high++;
+    *first = high > low ? &shares[low] : NULL;
+    return high - low;
+}
+
+bool hl_profile_step(struct hl_profile *profile, enum hl_need need)
+{
+    return profile->put_off.step && profile->put_off.step(profile->put_off.context, profile, need);
+}
+
+void hl_profile_free(struct hl_profile *profile)
+{
+    if (profile->put_off.release)
+        profile->put_off.release(profile->put_off.context);
+    HL_EACH (struct hl_event, event, &profile->events) {
+        hl_columns_free(&event->stated);
+        HL_VEC_FREE(&event->costs);
+        hl_index_free(&event->cost_index);
+    }
+    HL_VEC_FREE(&profile->modules);
+    HL_VEC_FREE(&profile->nodes);
+    HL_VEC_FREE(&profile->splits);
+    HL_VEC_FREE(&profile->places);
+    HL_VEC_FREE(&profile->sites);
+    HL_VEC_FREE(&profile->frames);
+    HL_VEC_FREE(&profile->threads);
+    HL_VEC_FREE(&profile->events);
+    HL_VEC_FREE(&profile->facts);
+    HL_VEC_FREE(&profile->notes);
+    hl_map_free(&profile->module_index);
+    hl_index_free(&profile->function_index);
+    hl_index_free(&profile->place_index);
+    hl_index_free(&profile->site_index);
+    hl_index_free(&profile->frame_index);
+    hl_index_free(&profile->thread_index);
+    free(profile);
+}

@@ -1,0 +1,107 @@
+#include "hotloop/model/study.h"
+
+static uint32_t run_labelled(const struct hl_study *study, struct hl_str label)
+{
+    for (uint32_t run = 0; run < study->runs.count; run++) {
+        if (hl_str_equal(hl_name_str(&study->names, study->runs.at[run].label), label))
+            return run;
+    }
+    return HL_NONE;
+}
+
+static struct hl_str path_of(const struct hl_study *study, const struct hl_run *run)
+{
+    struct hl_str path = hl_name_str(&study->names, study->profiles.at[run->first_profile]->path);
+    while (path.length > 1 && hl_str_eat_end(&path, "/"))
+        continue;
+    return path;
+}
+
+/* Its own label, or else the base name of its input. */
+static struct hl_str plain_label(const struct hl_study *study, const struct hl_run *run)
+{
+    hl_name own = study->profiles.at[run->first_profile]->label;
+    return own ? hl_name_str(&study->names, own) : hl_str_base_name(path_of(study, run));
+}
+
+static hl_name label_with_path(struct hl_study *study, const struct hl_run *run)
+{
+    hl_name own = study->profiles.at[run->first_profile]->label;
+    return hl_internf(&study->names, "%.*s%s%s", HL_STR_ARG(path_of(study, run)), own ? " " : "",
+                      hl_name_text(&study->names, own));
+}
+
+/* Runs that would share a label get their paths, as a/perf.data and b/perf.data; then numbers. */
+static void add_run(struct hl_study *study, struct hl_run run)
+{
+    struct hl_str plain = plain_label(study, &run);
+    run.label = hl_intern(&study->names, plain);
+    HL_EACH (struct hl_run, other, &study->runs) {
+        if (!hl_str_equal(plain_label(study, other), plain) ||
+            hl_str_equal(path_of(study, other), path_of(study, &run)))
+            continue;
+        hl_name longer = label_with_path(study, other);
+        if (run_labelled(study, hl_name_str(&study->names, longer)) == HL_NONE)
+            other->label = longer;
+        run.label = label_with_path(study, &run);
+    }
+    const char *stem = hl_name_text(&study->names, run.label);
+    for (int copy = 2; run_labelled(study, hl_name_str(&study->names, run.label)) != HL_NONE;)
+        run.label = hl_internf(&study->names, "%s #%d", stem, copy++);
+    HL_PUSH(&study->runs, run);
+}
+
+void hl_study_add(struct hl_study *study, struct hl_builder *builder)
+{
+    for (size_t i = 0; i < builder->profiles.count; i++) {
+        struct hl_profile *profile = builder->profiles.at[i];
+        struct hl_run run = { .first_profile = (uint32_t)study->profiles.count,
+                              .profile_count = 1 };
+        profile->input = study->input_count;
+        hl_categorise(profile, 0, study->rules, study->rule_count);
+        HL_PUSH(&study->profiles, profile);
+        if (!profile->unplaced)
+            add_run(study, run);
+    }
+    builder->profiles.count = 0;
+    study->input_count++;
+}
+
+bool hl_study_step(struct hl_study *study, enum hl_need need)
+{
+    for (size_t i = 0; i < study->profiles.count; i++) {
+        struct hl_profile *profile = study->profiles.at[i];
+        hl_node_id first_new = (hl_node_id)profile->nodes.count;
+        if (hl_profile_step(profile, need)) {
+            hl_categorise(profile, first_new, study->rules, study->rule_count);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool hl_study_complete(struct hl_study *study, enum hl_need need)
+{
+    bool any = false;
+    while (hl_study_step(study, need))
+        any = true;
+    return any;
+}
+
+uint32_t hl_study_find_run(const struct hl_study *study, struct hl_str wanted)
+{
+    uint32_t run = run_labelled(study, wanted);
+    uint64_t number;
+    if (run == HL_NONE && hl_parse_uint(wanted, &number) && number - 1 < study->runs.count)
+        return (uint32_t)number - 1;
+    return run;
+}
+
+void hl_study_free(struct hl_study *study)
+{
+    for (size_t i = 0; i < study->profiles.count; i++)
+        hl_profile_free(study->profiles.at[i]);
+    HL_VEC_FREE(&study->profiles);
+    HL_VEC_FREE(&study->runs);
+    hl_names_free(&study->names);
+}

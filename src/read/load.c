@@ -1,0 +1,78 @@
+#include "hotloop/read/load.h"
+
+#include "read/reader.h"
+
+static bool event_has_cost(const struct hl_event *event)
+{
+    HL_EACH (const struct hl_cost, cost, &event->costs) {
+        if (cost->weight.count != 0)
+            return true;
+    }
+    for (hl_measure measure = 0; measure < HL_MEASURES; measure++) {
+        HL_EACH (const double, value, &event->stated.of[measure]) {
+            if (*value > 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Moves the default off an event without cost. Returns false if no event has any. */
+static bool settle_default_event(struct hl_profile *profile)
+{
+    for (size_t i = 0; i < profile->events.count; i++) {
+        hl_event_id event = (hl_event_id)((profile->default_event + i) % profile->events.count);
+        if (event_has_cost(&profile->events.at[event])) {
+            profile->default_event = event;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool hl_read_source(struct hl_source *source, struct hl_builder *builder, struct hl_error *err)
+{
+    size_t first = builder->profiles.count;
+    const struct hl_reader *reader = hl_find_reader(source, err);
+    if (!reader || !reader->read(source, builder, err) || !hl_source_finish(source, err))
+        return false;
+
+    bool has_cost = false;
+    for (size_t i = first; i < builder->profiles.count; i++) {
+        struct hl_profile *profile = builder->profiles.at[i];
+        has_cost |= settle_default_event(profile);
+        profile->path = hl_intern(builder->names, hl_str_of(hl_source_path(source)));
+        if (!profile->format)
+            profile->format = reader->name;
+        if (hl_source_was_cut(source))
+            hl_add_note(profile, "The compressed file is cut short: this is only its start.");
+    }
+    return has_cost || hl_fail(err, "%s: this %s holds no cost: no time, samples or counts",
+                               hl_source_path(source), reader->title);
+}
+
+bool hl_load(struct hl_study *study, const char *path, const struct hl_load_options *options,
+             struct hl_error *err)
+{
+    struct hl_source *source = hl_source_open(path, options, err);
+    if (!source)
+        return false;
+    struct hl_builder builder = { .names = &study->names };
+    bool ok = hl_read_source(source, &builder, err);
+    if (ok)
+        hl_study_add(study, &builder);
+    hl_builder_free(&builder);
+    hl_source_close(source);
+    return ok;
+}
+
+const char *hl_describe_input(const char *path)
+{
+    struct hl_error ignored;
+    struct hl_source *source = hl_source_open(path, NULL, &ignored);
+    if (!source)
+        return NULL;
+    const struct hl_reader *reader = hl_find_reader(source, &ignored);
+    hl_source_close(source);
+    return reader ? reader->title : NULL;
+}

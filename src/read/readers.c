@@ -1,0 +1,47 @@
+/* The table of formats. The surest probes come first. */
+#include "read/reader.h"
+
+extern const struct hl_reader hl_perf_data_reader, hl_maqao_experiment_reader, hl_maqao_html_reader,
+    hl_maqao_lprof_reader, hl_maqao_text_reader, hl_perf_report_reader;
+
+static const struct hl_reader *const readers[] = {
+    &hl_perf_data_reader,   &hl_maqao_experiment_reader, &hl_maqao_html_reader,
+    &hl_maqao_lprof_reader, &hl_maqao_text_reader,       &hl_perf_report_reader,
+};
+
+static void explain_directory(const struct hl_source *source, struct hl_error *err)
+{
+    struct hl_buf signs = { 0 };
+    for (size_t i = 0; i < HL_COUNT_OF(readers); i++) {
+        if (readers[i]->directory_sign)
+            hl_buf_printf(&signs, "%s%s", signs.length ? "; " : "", readers[i]->directory_sign);
+    }
+    hl_source_fail(source, err, "no profile in this directory (looked for %s)",
+                   hl_buf_str(&signs).at);
+    hl_buf_free(&signs);
+}
+
+static const char *why_unknown(struct hl_str head)
+{
+    if (!hl_str_trim(head).length)
+        return "the input is empty";
+    if (hl_str_starts(head, "\177ELF"))
+        return "this is a program, not a profile; record one with `perf record PROGRAM`";
+    if (hl_str_find_byte(head, '\0') != HL_NOT_FOUND)
+        return "binary data in no format that hotloop reads (see `man hotloop`, INPUTS)";
+    return "text in no format that hotloop reads (see `man hotloop`, INPUTS)";
+}
+
+const struct hl_reader *hl_find_reader(const struct hl_source *source, struct hl_error *err)
+{
+    bool directory = hl_source_is_directory(source);
+    for (size_t i = 0; i < HL_COUNT_OF(readers); i++) {
+        if ((!directory || readers[i]->directory_sign) && readers[i]->probe(source))
+            return readers[i];
+    }
+    if (directory)
+        explain_directory(source, err);
+    else
+        hl_source_fail(source, err, "%s", why_unknown(hl_source_head(source)));
+    return NULL;
+}
