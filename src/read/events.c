@@ -1,0 +1,53 @@
+#include "read/events.h"
+
+static enum hl_event_kind kind_of_word(struct hl_str word)
+{
+    static const char *const cycles[] = { "cycles", "cpu-cycles", "cpu_cycles", "cycles-p",
+                                          "cycles-pp" };
+    if (hl_str_is(word, "cpu-clock") || hl_str_is(word, "task-clock"))
+        return HL_EVENT_CLOCK;
+    for (size_t i = 0; i < HL_COUNT_OF(cycles); i++) {
+        if (hl_str_is_nocase(word, cycles[i]))
+            return HL_EVENT_CYCLES;
+    }
+    return hl_str_starts_nocase(word, "cpu_clk_unhalted.thread") ? HL_EVENT_CYCLES : HL_EVENT_OTHER;
+}
+
+/* perf writes EVENT:MODIFIERS, EVENT/TERMS/MODIFIERS or PMU/EVENT,TERMS/MODIFIERS. */
+enum hl_event_kind hl_event_kind_of(struct hl_str name)
+{
+    struct hl_str modifiers, part;
+    hl_str_split(name, ':', &name, &modifiers);
+    while (hl_str_next_field(&name, '/', &part)) {
+        struct hl_str terms;
+        hl_str_split(part, ',', &part, &terms);
+        enum hl_event_kind kind = kind_of_word(part);
+        if (kind != HL_EVENT_OTHER)
+            return kind;
+    }
+    return HL_EVENT_OTHER;
+}
+
+hl_event_id hl_find_perf_event(struct hl_profile *profile, struct hl_str name)
+{
+    hl_event_id event = hl_find_event(profile, name);
+    if (hl_event_kind_of(name) == HL_EVENT_CLOCK)
+        profile->events.at[event].seconds_per_count = 1e-9;
+    return event;
+}
+
+void hl_choose_default_event(struct hl_profile *profile, const double *samples)
+{
+    hl_event_id first = HL_NONE, best = HL_NONE;
+    for (hl_event_id event = 0; event < profile->events.count; event++) {
+        if (!(samples[event] > 0))
+            continue;
+        first = HL_MIN(first, event);
+        struct hl_str name = hl_name_str(profile->names, profile->events.at[event].name);
+        if (hl_event_kind_of(name) != HL_EVENT_OTHER &&
+            (best == HL_NONE || samples[event] > samples[best]))
+            best = event;
+    }
+    if (first != HL_NONE)
+        profile->default_event = best != HL_NONE ? best : first;
+}

@@ -1,0 +1,25 @@
+/* What the names of perf's events tell, for the readers of all its formats. */
+#ifndef HOTLOOP_SRC_READ_EVENTS_H
+#define HOTLOOP_SRC_READ_EVENTS_H
+
+#include "hotloop/model/builder.h"
+
+enum hl_event_kind {
+    HL_EVENT_OTHER,
+    HL_EVENT_CYCLES, /* of the processor: they follow time, but do not give seconds */
+    HL_EVENT_CLOCK   /* cpu-clock and task-clock, which count nanoseconds on a CPU */
+};
+
+/* From any spelling: "cycles:u", "cpu_core/cycles/P", "cpu-clock/freq=99/". */
+enum hl_event_kind hl_event_kind_of(struct hl_str name);
+
+/* As hl_find_event, and sets `seconds_per_count` if the event is a clock. A reader whose counts
+ * are not perf's periods must make that unknown again. */
+hl_event_id hl_find_perf_event(struct hl_profile *profile, struct hl_str name);
+
+/* Sets the default event: the cycles or clock event with most samples, else the first that has
+ * any. `samples` has a figure for each event of the profile, which may be rough; of equals, the
+ * first wins. */
+void hl_choose_default_event(struct hl_profile *profile, const double *samples);
+
+#endif
