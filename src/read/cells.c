@@ -1,0 +1,107 @@
+#include "read/cells.h"
+
+/* Unescaped text is never longer than the line, so `plain` does not move during a split. */
+static void start_line(struct hl_cells *cells, struct hl_str line)
+{
+    cells->texts.count = cells->plain.count = 0;
+    HL_RESERVE(&cells->plain, line.length);
+}
+
+static bool is_punctuation(char c)
+{
+    return c > ' ' && c <= '~' && !hl_is_digit(c) && !hl_is_letter(c);
+}
+
+/* Drops each `escape` that stands before punctuation. */
+static struct hl_str unescaped(struct hl_cells *cells, struct hl_str text, char escape)
+{
+    char *plain = cells->plain.at + cells->plain.count;
+    size_t length = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.at[i] == escape && i + 1 < text.length && is_punctuation(text.at[i + 1]))
+            i++;
+        plain[length++] = text.at[i];
+    }
+    cells->plain.count += length;
+    return (struct hl_str){ plain, length };
+}
+
+/* Cells are short, so a plain loop beats memchr. */
+static size_t end_of_cell(struct hl_str line, size_t at, char separator)
+{
+    while (at < line.length && line.at[at] != separator)
+        at++;
+    return at;
+}
+
+/* The quote that closes the one at `open`, or HL_NOT_FOUND. */
+static size_t closing_quote(struct hl_str line, size_t open)
+{
+    for (size_t at = open + 1; at < line.length; at++) {
+        if (line.at[at] != '"')
+            continue;
+        if (at + 1 == line.length || line.at[at + 1] != '"')
+            return at;
+        at++;
+    }
+    return HL_NOT_FOUND;
+}
+
+/* Adds the cell that starts at `start`, and returns where it ends. */
+static size_t add_cell(struct hl_cells *cells, struct hl_str line, size_t start, char separator)
+{
+    size_t end = end_of_cell(line, start, separator);
+    struct hl_str text = hl_str_trim(hl_str_slice(line, start, end));
+    if (text.length && text.at[0] == '"') {
+        size_t open = (size_t)(text.at - line.at), close = closing_quote(line, open);
+        size_t after = close == HL_NOT_FOUND ? end : end_of_cell(line, close + 1, separator);
+        if (close != HL_NOT_FOUND && !hl_str_trim(hl_str_slice(line, close + 1, after)).length) {
+            text = hl_str_trim(unescaped(cells, hl_str_slice(line, open + 1, close), '"'));
+            end = after;
+        }
+    }
+    HL_PUSH(&cells->texts, text);
+    return end;
+}
+
+void hl_split_cells(struct hl_cells *cells, struct hl_str line, char separator)
+{
+    start_line(cells, line);
+    for (size_t start = 0; start <= line.length;)
+        start = add_cell(cells, line, start, separator) + 1;
+}
+
+void hl_split_markdown(struct hl_cells *cells, struct hl_str line)
+{
+    line = hl_str_trim(line);
+    start_line(cells, line);
+    hl_str_eat(&line, "|");
+    for (size_t start = 0, end = 0; start < line.length; start = ++end) {
+        bool escapes = false;
+        for (; end < line.length && line.at[end] != '|'; end++) {
+            if (line.at[end] == '\\') {
+                escapes = true;
+                end++;
+            }
+        }
+        struct hl_str text = hl_str_trim(hl_str_slice(line, start, end));
+        if (escapes)
+            text = unescaped(cells, text, '\\');
+        HL_PUSH(&cells->texts, text);
+    }
+}
+
+size_t hl_find_cell(const struct hl_cells *cells, const char *text)
+{
+    for (size_t i = 0; i < cells->texts.count; i++) {
+        if (hl_str_is_nocase(cells->texts.at[i], text))
+            return i;
+    }
+    return HL_NOT_FOUND;
+}
+
+void hl_cells_free(struct hl_cells *cells)
+{
+    HL_VEC_FREE(&cells->texts);
+    HL_VEC_FREE(&cells->plain);
+}
