@@ -1,0 +1,143 @@
+#include "binary/elf_file.h"
+
+#include <fcntl.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int hl_open_regular(const char *path, int64_t *modified_at)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return -1;
+    if (modified_at)
+        *modified_at = status.st_mtime;
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
+static bool read_headers(struct hl_elf *elf)
+{
+    GElf_Ehdr header;
+    size_t count;
+    if (!elf->handle || !gelf_getehdr(elf->handle, &header) ||
+        elf_getphdrnum(elf->handle, &count) != 0 ||
+        !(elf->image.at = elf_rawfile(elf->handle, &elf->image.length))) {
+        hl_elf_close(elf);
+        return false;
+    }
+    elf->machine = header.e_machine;
+    GElf_Phdr segment;
+    for (size_t i = 0; i < count && gelf_getphdr(elf->handle, (int)i, &segment); i++) {
+        if (segment.p_type == PT_LOAD)
+            HL_PUSH(&elf->segments, segment);
+    }
+    return true;
+}
+
+bool hl_elf_open(struct hl_elf *elf, const char *path)
+{
+    int64_t modified_at;
+    int descriptor = hl_open_regular(path, &modified_at);
+    *elf = (struct hl_elf){ 0 };
+    if (descriptor < 0)
+        return false;
+    elf_version(EV_CURRENT);
+    elf->modified_at = modified_at;
+    elf->handle = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    bool is_elf = read_headers(elf);
+    if (is_elf)
+        elf_cntl(elf->handle, ELF_C_FDDONE);
+    close(descriptor);
+    return is_elf;
+}
+
+bool hl_elf_open_own_vdso(struct hl_elf *elf)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number */
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+    *elf = (struct hl_elf){ 0 };
+    if (!header)
+        return false;
+    size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+    elf->copy = memcpy(HL_NEW(char, size), header, size);
+    elf_version(EV_CURRENT);
+    elf->handle = elf_memory(elf->copy, size);
+    return read_headers(elf);
+}
+
+void hl_elf_close(struct hl_elf *elf)
+{
+    elf_end(elf->handle);
+    free(elf->copy);
+    HL_VEC_FREE(&elf->segments);
+    *elf = (struct hl_elf){ 0 };
+}
+
+static size_t round_up(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+void hl_notes_build_id(struct hl_buf *out, struct hl_str notes, size_t alignment)
+{
+    Elf64_Nhdr note;
+    while (notes.length >= sizeof note) {
+        memcpy(&note, notes.at, sizeof note);
+        size_t start = round_up(sizeof note + note.n_namesz, alignment);
+        struct hl_str owner = hl_str_slice(notes, sizeof note, sizeof note + note.n_namesz);
+        struct hl_str id = hl_str_slice(notes, start, start + note.n_descsz);
+        if (note.n_type == NT_GNU_BUILD_ID && hl_str_equal(owner, HL_STR("GNU\0"))) {
+            for (size_t i = 0; i < id.length; i++)
+                hl_buf_printf(out, "%02x", (uint8_t)id.at[i]);
+            return;
+        }
+        notes = hl_str_from(notes, round_up(start + note.n_descsz, alignment));
+    }
+}
+
+void hl_elf_build_id(struct hl_buf *out, const struct hl_elf *elf)
+{
+    size_t before = out->length;
+    GElf_Shdr header;
+    for (Elf_Scn *at = NULL; out->length == before && (at = elf_nextscn(elf->handle, at));) {
+        Elf_Data *notes =
+            gelf_getshdr(at, &header) && header.sh_type == SHT_NOTE ? elf_getdata(at, NULL) : NULL;
+        if (notes && notes->d_buf)
+            hl_notes_build_id(out, (struct hl_str){ notes->d_buf, notes->d_size },
+                              header.sh_addralign == 8 ? 8 : 4);
+    }
+}
+
+Elf_Scn *hl_elf_section(const struct hl_elf *elf, const char *name, GElf_Shdr *header)
+{
+    size_t names;
+    if (!elf->handle || elf_getshdrstrndx(elf->handle, &names) != 0)
+        return NULL;
+    for (Elf_Scn *at = NULL; (at = elf_nextscn(elf->handle, at));) {
+        if (gelf_getshdr(at, header) && header->sh_type != SHT_NOBITS &&
+            hl_str_is(hl_str_of(elf_strptr(elf->handle, names, header->sh_name)), name))
+            return at;
+    }
+    return NULL;
+}
+
+bool hl_elf_address_of(const struct hl_elf *elf, uint64_t offset, uint64_t *address)
+{
+    HL_EACH (const GElf_Phdr, segment, &elf->segments) {
+        if (offset - segment->p_offset < segment->p_filesz) {
+            *address = offset - segment->p_offset + segment->p_vaddr;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct hl_str hl_elf_bytes_at(const struct hl_elf *elf, uint64_t address)
+{
+    HL_EACH (const GElf_Phdr, segment, &elf->segments) {
+        if (address - segment->p_vaddr < segment->p_filesz)
+            return hl_str_slice(hl_str_from(elf->image, segment->p_offset),
+                                address - segment->p_vaddr, segment->p_filesz);
+    }
+    return HL_STR("");
+}

@@ -1,0 +1,62 @@
+/* An executable, a library or a debug file, mapped for reading. */
+#ifndef HOTLOOP_BINARY_ELF_FILE_H
+#define HOTLOOP_BINARY_ELF_FILE_H
+
+#include "hotloop/base/str.h"
+
+#include <gelf.h>
+
+/* All zeros is "not open". */
+struct hl_elf {
+    Elf *handle;
+    int64_t modified_at;        /* Unix time; 0 for an image in memory */
+    unsigned machine;           /* EM_X86_64, EM_AARCH64, ... */
+    struct hl_str image;        /* all its bytes */
+    char *copy;                 /* owns the image, where it is not a file's */
+    HL_VEC(GElf_Phdr) segments; /* those that are loaded */
+};
+
+/* A descriptor for reading, or -1. A device or a pipe is never opened, as that can block or act. */
+int hl_open_regular(const char *path, int64_t *modified_at);
+
+/* These leave `elf` all zeros when they fail. No descriptor stays open. */
+bool hl_elf_open(struct hl_elf *elf, const char *path);
+/* The vdso that the running kernel gave to this process. */
+bool hl_elf_open_own_vdso(struct hl_elf *elf);
+void hl_elf_close(struct hl_elf *elf);
+
+/* Appends the GNU build id in hex, if there is one: of a file, or among a run of ELF notes. */
+void hl_elf_build_id(struct hl_buf *out, const struct hl_elf *elf);
+void hl_notes_build_id(struct hl_buf *out, struct hl_str notes, size_t alignment);
+
+/* The section of that name, unless its content was stripped; else NULL. */
+Elf_Scn *hl_elf_section(const struct hl_elf *elf, const char *name, GElf_Shdr *header);
+
+/* The link-time address of an offset in the file. */
+bool hl_elf_address_of(const struct hl_elf *elf, uint64_t offset, uint64_t *address);
+
+/* The bytes from a link-time address to the end of its segment; empty if it is in none. */
+struct hl_str hl_elf_bytes_at(const struct hl_elf *elf, uint64_t address);
+
+/* The first `size` bytes as a little-endian number. */
+static inline uint64_t hl_little_endian(const char *bytes, size_t size)
+{
+    uint64_t value = 0;
+    while (size--)
+        value = value << 8 | (uint8_t)bytes[size];
+    return value;
+}
+
+/* The low `bits` bits as a two's complement number, for adding to an address. */
+static inline uint64_t hl_sign_extend(uint64_t value, unsigned bits)
+{
+    uint64_t sign = (uint64_t)1 << (bits - 1);
+    return ((value & (sign | (sign - 1))) ^ sign) - sign;
+}
+
+static inline uint64_t hl_displacement(const char *bytes, size_t size)
+{
+    return hl_sign_extend(hl_little_endian(bytes, size), (unsigned)size * 8);
+}
+
+#endif

@@ -1,0 +1,168 @@
+#include "binary/symbols.h"
+
+#include "hotloop/base/sort.h"
+
+#include <dwarf.h>
+
+/* Chooses among aliases as perf does, so that both tools call a function the same. */
+static bool is_better_alias(const struct hl_symbol *a, const struct hl_symbol *b)
+{
+    if (!a->name || !b->name)
+        return a->name != NULL;
+    if (a->unsized != b->unsized)
+        return b->unsized;
+    if (a->binding != b->binding)
+        return a->binding < b->binding;
+    size_t a_underscores = strspn(a->name, "_"), b_underscores = strspn(b->name, "_");
+    if (a_underscores != b_underscores)
+        return a_underscores < b_underscores;
+    return strlen(a->name) > strlen(b->name);
+}
+
+void hl_symbols_settle(struct hl_symbols *symbols)
+{
+    size_t count = symbols->all.count, kept = 0;
+    struct hl_keyed *order = HL_NEW(struct hl_keyed, count);
+    struct hl_symbol *settled = HL_NEW(struct hl_symbol, count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = (struct hl_keyed){ symbols->all.at[i].start, i };
+    hl_sort_keyed(order, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct hl_symbol *next = &symbols->all.at[order[i].item];
+        struct hl_symbol *last = kept ? &settled[kept - 1] : NULL;
+        if (last && next->start == last->start) {
+            if (is_better_alias(next, last))
+                *last = *next;
+            continue;
+        }
+        if (last && next->start < last->end) {
+            if (!last->unsized && (next->unsized || next->end < last->end))
+                continue; /* a label inside a function */
+            last->end = next->start;
+        }
+        settled[kept++] = *next;
+    }
+    free(order);
+    free(symbols->all.at);
+    symbols->all.at = settled;
+    symbols->all.count = symbols->all.capacity = kept;
+}
+
+const struct hl_symbol *hl_symbols_find(const struct hl_symbols *symbols, uint64_t address)
+{
+    size_t low = 0, high = symbols->all.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (symbols->all.at[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && address < symbols->all.at[low - 1].end ? &symbols->all.at[low - 1] : NULL;
+}
+
+void hl_symbols_free(struct hl_symbols *symbols)
+{
+    HL_VEC_FREE(&symbols->all);
+    hl_arena_free(&symbols->names);
+}
+
+/* Assembly often gives a function no size. Where all symbols are listed, the next one ends it. */
+static bool bound_by_section(const struct hl_elf *elf, const GElf_Sym *entry,
+                             struct hl_symbol *symbol)
+{
+    GElf_Shdr section;
+    if (!gelf_getshdr(elf_getscn(elf->handle, entry->st_shndx), &section) ||
+        !(section.sh_flags & SHF_EXECINSTR))
+        return false;
+    symbol->unsized = true;
+    symbol->end = section.sh_addr + section.sh_size;
+    return true;
+}
+
+static bool is_code(const GElf_Sym *entry, bool lists_all)
+{
+    unsigned type = GELF_ST_TYPE(entry->st_info);
+    return entry->st_shndx != SHN_UNDEF && entry->st_shndx != SHN_ABS &&
+           (entry->st_size || lists_all) &&
+           (type == STT_FUNC || type == STT_GNU_IFUNC ||
+            (type == STT_NOTYPE && GELF_ST_VISIBILITY(entry->st_other) == STV_DEFAULT));
+}
+
+static enum hl_binding binding_of(const GElf_Sym *entry)
+{
+    unsigned binding = GELF_ST_BIND(entry->st_info);
+    return binding == STB_WEAK ? HL_WEAK : binding == STB_LOCAL ? HL_LOCAL : HL_GLOBAL;
+}
+
+/* Arm marks code and data with "$x" and "$d"; assemblers keep local labels as ".L1". */
+static bool is_marker(const GElf_Sym *entry, const char *name)
+{
+    return GELF_ST_TYPE(entry->st_info) == STT_NOTYPE && (name[0] == '$' || name[0] == '.');
+}
+
+static struct hl_str string_table(const struct hl_elf *elf, size_t section)
+{
+    Elf_Data *data = elf_getdata(elf_getscn(elf->handle, section), NULL);
+    if (!data || !data->d_buf || !data->d_size || ((const char *)data->d_buf)[data->d_size - 1])
+        return HL_STR("");
+    return (struct hl_str){ data->d_buf, data->d_size };
+}
+
+bool hl_symbols_add_elf(struct hl_symbols *symbols, const struct hl_elf *elf, const char *section)
+{
+    GElf_Shdr header;
+    Elf_Data *table = elf_getdata(hl_elf_section(elf, section, &header), NULL);
+    if (!table)
+        return false;
+    struct hl_str names = string_table(elf, header.sh_link);
+    GElf_Sym entry;
+    for (int i = 0; gelf_getsym(table, i, &entry); i++) {
+        if (!entry.st_name || entry.st_name >= names.length ||
+            !is_code(&entry, header.sh_type == SHT_SYMTAB) ||
+            is_marker(&entry, names.at + entry.st_name))
+            continue;
+        /* On 32-bit Arm, the lowest bit tells the instruction set. */
+        uint64_t start = elf->machine == EM_ARM ? entry.st_value & ~(uint64_t)1 : entry.st_value;
+        struct hl_symbol symbol = { .start = start,
+                                    .end = start + entry.st_size,
+                                    .name = names.at + entry.st_name,
+                                    .binding = binding_of(&entry) };
+        if ((entry.st_size || bound_by_section(elf, &entry, &symbol)) && symbol.start < symbol.end)
+            HL_PUSH(&symbols->all, symbol);
+    }
+    return true;
+}
+
+/* .eh_frame_hdr holds, after a header, the sorted starts of functions, each with the address of
+ * its record. Every linker writes both as 32-bit distances from the section. */
+bool hl_unwind_extent(const struct hl_elf *elf, uint64_t address, struct hl_symbol *extent)
+{
+    enum { HEADER = 12, ROW = 8, SIZE_IN_RECORD = 12 };
+    static const char usual[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+                                  DW_EH_PE_datarel | DW_EH_PE_sdata4 };
+    GElf_Shdr section;
+    if (!hl_elf_section(elf, ".eh_frame_hdr", &section))
+        return false;
+    struct hl_str index = hl_str_slice(hl_elf_bytes_at(elf, section.sh_addr), 0, section.sh_size);
+    if (index.length < HEADER || memcmp(index.at, usual, sizeof usual) != 0)
+        return false;
+    const char *rows = index.at + HEADER;
+    size_t low = 0, high = HL_MIN((index.length - HEADER) / ROW, hl_little_endian(rows - 4, 4));
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (section.sh_addr + hl_displacement(rows + middle * ROW, 4) <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (!low)
+        return false;
+    const char *row = rows + (low - 1) * ROW;
+    struct hl_str record = hl_elf_bytes_at(elf, section.sh_addr + hl_displacement(row + 4, 4));
+    if (record.length < SIZE_IN_RECORD + 4)
+        return false;
+    *extent = (struct hl_symbol){ .start = section.sh_addr + hl_displacement(row, 4) };
+    extent->end = extent->start + hl_little_endian(record.at + SIZE_IN_RECORD, 4);
+    return address < extent->end;
+}
