@@ -34,5 +34,6 @@ void hl_names_free(struct hl_names *names)
     hl_arena_free(&names->bytes);
     HL_VEC_FREE(&names->texts);
     HL_VEC_FREE(&names->readable);
+    HL_VEC_FREE(&names->scope);
     hl_index_free(&names->index);
 }

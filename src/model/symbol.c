@@ -48,7 +48,7 @@ static bool read_fortran(struct hl_buf *out, struct hl_str symbol)
     return procedure.length > 0;
 }
 
-static hl_name work_out(struct hl_names *names, hl_name symbol)
+static hl_name work_out_readable(struct hl_names *names, hl_name symbol)
 {
     struct hl_str text = hl_name_str(names, symbol);
     if (text.length > LONGEST_MANGLED || (text.at[0] != '_' && !hl_str_ends(text, "_")))
@@ -60,15 +60,30 @@ static hl_name work_out(struct hl_names *names, hl_name symbol)
     return symbol;
 }
 
+static hl_name cached(struct hl_names *names, hl_name_cache *cache, hl_name symbol,
+                      hl_name (*work)(struct hl_names *names, hl_name symbol))
+{
+    while (cache->count <= symbol)
+        HL_PUSH(cache, HL_NONE);
+    if (cache->at[symbol] == HL_NONE)
+        cache->at[symbol] = symbol ? work(names, symbol) : 0;
+    return cache->at[symbol];
+}
+
 hl_name hl_readable_name(struct hl_names *names, hl_name symbol)
 {
-    if (!symbol)
-        return 0;
-    while (names->readable.count <= symbol)
-        HL_PUSH(&names->readable, 0);
-    if (!names->readable.at[symbol])
-        names->readable.at[symbol] = work_out(names, symbol);
-    return names->readable.at[symbol];
+    return cached(names, &names->readable, symbol, work_out_readable);
+}
+
+static hl_name work_out_scope(struct hl_names *names, hl_name symbol)
+{
+    struct hl_str readable = hl_name_str(names, hl_readable_name(names, symbol));
+    return hl_str_has(readable, "::") ? hl_intern(names, hl_split_name(readable).scope) : 0;
+}
+
+hl_name hl_scope_name(struct hl_names *names, hl_name symbol)
+{
+    return cached(names, &names->scope, symbol, work_out_scope);
 }
 
 static bool is_word_character(char c)

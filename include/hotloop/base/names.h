@@ -8,12 +8,15 @@
 /* 0 is the empty string. Numbers are dense, so they can index an array of hl_names_count(). */
 typedef uint32_t hl_name;
 
+/* For each name, another that was worked out from it, or HL_NONE. */
+typedef HL_VEC(hl_name) hl_name_cache;
+
 /* All zeros is empty. */
 struct hl_names {
     struct hl_arena bytes;
     HL_VEC(struct hl_str) texts; /* of name i + 1 */
     struct hl_index index;
-    HL_VEC(hl_name) readable; /* the cache of hl_readable_name; 0 is "not yet" */
+    hl_name_cache readable, scope; /* for model/symbol.h */
 };
 
 /* Copies the text. */

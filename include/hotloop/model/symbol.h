@@ -8,6 +8,9 @@
  * Any other name is its own readable form. Worked out once, on first need. */
 hl_name hl_readable_name(struct hl_names *names, hl_name symbol);
 
+/* The namespace or class of the readable name, or 0. Also worked out once. */
+hl_name hl_scope_name(struct hl_names *names, hl_name symbol);
+
 /* Slices of "void ns::grid<T>::step<4>(int) const [clone .part.0]"; any but `base` can be empty. */
 struct hl_name_parts {
     struct hl_str result;    /* "void" */

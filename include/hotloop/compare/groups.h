@@ -1,0 +1,87 @@
+/* A tree's functions gathered into groups, and the figures of groups and rows in each run. */
+#ifndef HOTLOOP_COMPARE_GROUPS_H
+#define HOTLOOP_COMPARE_GROUPS_H
+
+#include "hotloop/compare/tree.h"
+
+enum hl_grouping {
+    HL_BY_NOTHING,
+    HL_BY_SOURCE,
+    HL_BY_MODULE,
+    HL_BY_CATEGORY,
+    HL_BY_FILE,
+    HL_BY_SCOPE,
+    HL_BY_COMMAND,
+    HL_GROUPINGS
+};
+
+/* As --group spells it. */
+const char *hl_grouping_name(enum hl_grouping grouping);
+
+struct hl_group {
+    hl_name key;           /* its module, category, file…; 0 for the functions that have none */
+    uint32_t line;         /* of a source group */
+    uint32_t first, count; /* in `functions` */
+};
+
+/* A function split over categories or commands is in the group of each, weighted by its share. */
+struct hl_groups {
+    const struct hl_tree *tree;
+    enum hl_grouping grouping;
+    HL_VEC(struct hl_group) all; /* empty with HL_BY_NOTHING */
+    HL_VEC(hl_row_id) functions;
+    struct hl_sum_cache *cache;
+};
+
+void hl_groups_make(struct hl_groups *groups, const struct hl_tree *tree,
+                    enum hl_grouping grouping);
+void hl_groups_free(struct hl_groups *groups);
+
+/* A line of the display: a group, whose `row` is HL_NONE, or a row within a group or within none.
+ */
+struct hl_item {
+    uint32_t group;
+    hl_row_id row;
+};
+
+static inline bool hl_item_equal(struct hl_item a, struct hl_item b)
+{
+    return a.group == b.group && a.row == b.row;
+}
+
+/* The whole name. It is valid until `scratch` changes. NUL-terminated. */
+struct hl_str hl_item_name(const struct hl_groups *groups, struct hl_item item,
+                           struct hl_buf *scratch);
+
+/* The figure in one profile; unknown where the item is absent. A metric that does not add is known
+ * for a group only where it holds one function. */
+double hl_item_in_profile(const struct hl_groups *groups, struct hl_item item, uint32_t profile,
+                          hl_measure measure);
+
+/* The figure in a run. Over repeats it is their mean, or the statistic that the measure names. */
+double hl_item_value(const struct hl_groups *groups, struct hl_item item, uint32_t run,
+                     hl_measure measure);
+
+/* The largest figure in any run. */
+double hl_item_largest(const struct hl_groups *groups, struct hl_item item, hl_measure measure);
+
+enum hl_mark {
+    HL_CELL_PRESENT = 1 << 0,
+    HL_CELL_INFERRED = 1 << 1,
+    HL_CELL_SUSPECT = 1 << 2,
+    HL_CELL_UNPLACED = 1 << 3 /* the input has figures that may belong to this run */
+};
+
+unsigned hl_item_marks(const struct hl_groups *groups, struct hl_item item, uint32_t run);
+
+/* The item's members whose run is unknown. Empties `out` first. */
+typedef HL_VEC(struct hl_member) hl_member_list;
+void hl_item_unplaced(const struct hl_groups *groups, struct hl_item item, hl_member_list *out);
+
+/* The categories, or with HL_BY_COMMAND the commands, of a member's function. `whole` is room for
+ * the answer when there is just one. Returns how many; the key of an unknown one is 0. */
+size_t hl_member_shares(const struct hl_tree *tree, struct hl_member member,
+                        enum hl_grouping grouping, struct hl_share *whole,
+                        const struct hl_share **first);
+
+#endif

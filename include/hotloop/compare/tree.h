@@ -1,0 +1,95 @@
+/* The functions and loops of all runs, lined up in rows. A tree never changes: build another. */
+#ifndef HOTLOOP_COMPARE_TREE_H
+#define HOTLOOP_COMPARE_TREE_H
+
+#include "hotloop/model/figures.h"
+#include "hotloop/model/study.h"
+
+typedef uint32_t hl_row_id;
+
+/* A node of one of the study's profiles. It names its row in any tree built later. */
+struct hl_member {
+    uint32_t profile;
+    hl_node_id node;
+};
+
+struct hl_row {
+    hl_row_id parent;                    /* HL_NONE for a function */
+    hl_row_id first_child;               /* a row's loops stand together */
+    uint32_t first_member, member_count; /* in order of profile; at least one */
+    uint32_t child_count;
+    uint8_t paired_by; /* the weakest evidence that the row rests on: see hl_row_why */
+};
+
+struct hl_tree {
+    const struct hl_study *study;
+    struct hl_names *names;
+    struct hl_query query;
+    struct hl_figures *figures; /* of each profile */
+    HL_VEC(struct hl_row) rows; /* the functions, then the loops */
+    size_t function_count;
+    HL_VEC(struct hl_member) members;
+    hl_row_id **row_of; /* [profile][node]; HL_NONE for a node without cost, and for a copy */
+    /* What runs are compared in: seconds if all have them, else counts of one event, else shares.
+     */
+    enum hl_metric amount;
+};
+
+void hl_tree_build(struct hl_tree *tree, struct hl_study *study, const struct hl_query *query);
+void hl_tree_free(struct hl_tree *tree);
+
+static inline const struct hl_profile *hl_member_profile(const struct hl_tree *tree,
+                                                         struct hl_member member)
+{
+    return tree->study->profiles.at[member.profile];
+}
+
+static inline const struct hl_node *hl_member_node(const struct hl_tree *tree,
+                                                   struct hl_member member)
+{
+    return &hl_member_profile(tree, member)->nodes.at[member.node];
+}
+
+static inline const struct hl_member *hl_row_members(const struct hl_tree *tree, hl_row_id row)
+{
+    return &tree->members.at[tree->rows.at[row].first_member];
+}
+
+/* The node that stands for a row: that of the first run that has it. */
+static inline const struct hl_node *hl_row_node(const struct hl_tree *tree, hl_row_id row)
+{
+    return hl_member_node(tree, *hl_row_members(tree, row));
+}
+
+/* The row's members in one profile. Returns how many. */
+size_t hl_row_members_in(const struct hl_tree *tree, hl_row_id row, uint32_t profile,
+                         const struct hl_member **first);
+
+/* The first of the row's nodes that has a source file, or else hl_row_node. */
+const struct hl_node *hl_row_located_node(const struct hl_tree *tree, hl_row_id row);
+
+hl_row_id hl_row_function(const struct hl_tree *tree, hl_row_id row);
+hl_name hl_row_module(const struct hl_tree *tree, hl_row_id row);
+
+/* The whole, demangled name. It is valid until `scratch` changes. NUL-terminated. */
+struct hl_str hl_row_name(const struct hl_tree *tree, hl_row_id row, struct hl_buf *scratch);
+
+/* Why the row's cells stand together, as "same source line"; NULL if that needs no saying. */
+const char *hl_row_why(const struct hl_tree *tree, hl_row_id row);
+
+/* A run's total of a metric that adds, over its repeats as the measure says; else unknown. */
+double hl_run_total(const struct hl_tree *tree, uint32_t run, hl_measure measure);
+
+/* The figures of a run's first repeat. */
+static inline const struct hl_figures *hl_run_figures(const struct hl_tree *tree, uint32_t run)
+{
+    return &tree->figures[tree->study->runs.at[run].first_profile];
+}
+
+/* How many repeats a run has, whether loaded one by one or stated by its input. */
+uint32_t hl_run_repeats(const struct hl_tree *tree, uint32_t run);
+
+/* Whether any row of any run can have a figure for the measure. */
+bool hl_tree_has(const struct hl_tree *tree, hl_measure measure);
+
+#endif

@@ -1,0 +1,23 @@
+/* What the command line and the config ask of a view. */
+#ifndef HOTLOOP_VIEW_OPTIONS_H
+#define HOTLOOP_VIEW_OPTIONS_H
+
+#include "hotloop/compare/groups.h"
+
+typedef HL_VEC(const char *) hl_text_list;
+
+/* All zeros is the default. A view borrows the texts. */
+struct hl_view_options {
+    bool has_grouping;
+    enum hl_grouping grouping;
+    const char *metric, *sort, *baseline, *event; /* as on the command line, or NULL */
+    bool reverse;
+    hl_text_list modules, hidden_modules, categories, hidden_categories; /* globs */
+    const char *match;                                                   /* a regular expression */
+    double least;                                                        /* % coverage */
+    size_t depth, limit;                                                 /* 0 for all */
+    HL_VEC(hl_measure) columns; /* of a single run; empty for those that suit the input */
+    bool ascii;
+};
+
+#endif

@@ -1,0 +1,15 @@
+/* One figure from the repeats of a run. */
+#ifndef HOTLOOP_SRC_COMPARE_REPEATS_H
+#define HOTLOOP_SRC_COMPARE_REPEATS_H
+
+#include "hotloop/model/study.h"
+
+typedef double hl_figure_source(const void *context, uint32_t profile, hl_measure measure);
+
+/* For a run of one profile, that profile's figure. Otherwise the mean, or the statistic that the
+ * measure names. Where a metric adds, a repeat without the figure counts as 0, so that rows still
+ * add up; unless all are without it. */
+double hl_over_repeats(const struct hl_run *run, hl_measure measure, hl_figure_source *figure,
+                       const void *context);
+
+#endif

@@ -1,0 +1,274 @@
+#include "hotloop/compare/tree.h"
+
+#include "compare/match.h"
+#include "compare/repeats.h"
+#include "hotloop/model/symbol.h"
+
+typedef HL_VEC(struct hl_candidate) candidate_list;
+
+/* The loops of each node of a profile, as linked lists. */
+struct nesting {
+    hl_node_id *first_loop, *next_loop;
+};
+
+static void propose(candidate_list *candidates, const struct hl_tree *tree, struct hl_member member)
+{
+    if (hl_figures_hold(&tree->figures[member.profile], member.node))
+        HL_PUSH(candidates, (struct hl_candidate){ member, (uint32_t)candidates->count, HL_ALONE });
+}
+
+/* Lines the candidates up, and appends their rows. */
+static void add_rows(struct hl_tree *tree, candidate_list *candidates, hl_row_id parent)
+{
+    hl_match(tree, candidates->at, candidates->count);
+    hl_row_id first_row = (hl_row_id)tree->rows.count;
+    for (uint32_t i = 0; i < candidates->count; i++) {
+        const struct hl_candidate *candidate = &candidates->at[i];
+        struct hl_member leader = candidates->at[candidate->leader].member;
+        hl_row_id row = tree->row_of[leader.profile][leader.node];
+        if (candidate->leader == i) {
+            row = (hl_row_id)tree->rows.count;
+            HL_PUSH(&tree->rows,
+                    (struct hl_row){ .parent = parent, .paired_by = candidate->evidence });
+        }
+        tree->row_of[candidate->member.profile][candidate->member.node] = row;
+        tree->rows.at[row].member_count++;
+    }
+    for (hl_row_id row = first_row; row < tree->rows.count; row++) {
+        tree->rows.at[row].first_member = (uint32_t)tree->members.count;
+        tree->members.count += tree->rows.at[row].member_count;
+        tree->rows.at[row].member_count = 0;
+    }
+    HL_RESERVE(&tree->members, tree->members.count);
+    HL_EACH (const struct hl_candidate, candidate, candidates) {
+        struct hl_member member = candidate->member;
+        struct hl_row *row = &tree->rows.at[tree->row_of[member.profile][member.node]];
+        tree->members.at[row->first_member + row->member_count++] = member;
+    }
+    if (parent != HL_NONE) {
+        tree->rows.at[parent].first_child = first_row;
+        tree->rows.at[parent].child_count = (uint32_t)tree->rows.count - first_row;
+    }
+    candidates->count = 0;
+}
+
+static struct nesting nesting_of(const struct hl_profile *profile)
+{
+    struct nesting nesting = { hl_alloc_indexes(profile->nodes.count),
+                               hl_alloc_indexes(profile->nodes.count) };
+    for (hl_node_id id = (hl_node_id)profile->nodes.count; id-- > 0;) {
+        const struct hl_node *node = &profile->nodes.at[id];
+        if (node->kind == HL_LOOP) {
+            nesting.next_loop[id] = nesting.first_loop[node->parent];
+            nesting.first_loop[node->parent] = id;
+        }
+    }
+    return nesting;
+}
+
+static void add_functions(struct hl_tree *tree)
+{
+    candidate_list candidates = { 0 };
+    for (uint32_t p = 0; p < tree->study->profiles.count; p++) {
+        const struct hl_profile *profile = tree->study->profiles.at[p];
+        for (hl_node_id node = 0; node < profile->nodes.count; node++) {
+            if (profile->nodes.at[node].kind == HL_FUNCTION)
+                propose(&candidates, tree, (struct hl_member){ p, node });
+        }
+    }
+    add_rows(tree, &candidates, HL_NONE);
+    tree->function_count = tree->rows.count;
+    HL_VEC_FREE(&candidates);
+}
+
+static void add_loops(struct hl_tree *tree)
+{
+    size_t profiles = tree->study->profiles.count;
+    candidate_list candidates = { 0 };
+    struct nesting *nestings = HL_NEW(struct nesting, profiles);
+    for (size_t p = 0; p < profiles; p++)
+        nestings[p] = nesting_of(tree->study->profiles.at[p]);
+    for (hl_row_id row = 0; row < tree->rows.count; row++) {
+        for (uint32_t i = 0; i < tree->rows.at[row].member_count; i++) {
+            struct hl_member outer = hl_row_members(tree, row)[i];
+            const struct nesting *nesting = &nestings[outer.profile];
+            for (hl_node_id loop = nesting->first_loop[outer.node]; loop != HL_NONE;
+                 loop = nesting->next_loop[loop])
+                propose(&candidates, tree, (struct hl_member){ outer.profile, loop });
+        }
+        if (candidates.count)
+            add_rows(tree, &candidates, row);
+    }
+    for (size_t p = 0; p < profiles; p++) {
+        free(nestings[p].first_loop);
+        free(nestings[p].next_loop);
+    }
+    free(nestings);
+    HL_VEC_FREE(&candidates);
+}
+
+static enum hl_metric common_amount(const struct hl_tree *tree)
+{
+    const struct hl_event *first = NULL;
+    bool seconds = true, counts = true;
+    for (size_t p = 0; p < tree->study->profiles.count; p++) {
+        const struct hl_figures *figures = &tree->figures[p];
+        if (!figures->event || figures->profile->unplaced)
+            continue;
+        first = first ? first : figures->event;
+        seconds &= hl_figures_have(figures, HL_TIME);
+        counts &= hl_figures_have(figures, HL_COUNT) && figures->event->name == first->name &&
+                  figures->event->unit == first->unit;
+    }
+    return seconds ? HL_TIME : counts ? HL_COUNT : HL_COVERAGE;
+}
+
+void hl_tree_build(struct hl_tree *tree, struct hl_study *study, const struct hl_query *query)
+{
+    size_t profiles = study->profiles.count;
+    *tree = (struct hl_tree){ .study = study,
+                              .names = &study->names,
+                              .query = *query,
+                              .figures = HL_NEW(struct hl_figures, profiles),
+                              .row_of = HL_NEW(hl_row_id *, profiles) };
+    for (size_t p = 0; p < profiles; p++) {
+        hl_figures_make(&tree->figures[p], study->profiles.at[p], &tree->query);
+        tree->row_of[p] = hl_alloc_indexes(study->profiles.at[p]->nodes.count);
+    }
+    tree->amount = common_amount(tree);
+    add_functions(tree);
+    add_loops(tree);
+}
+
+void hl_tree_free(struct hl_tree *tree)
+{
+    for (size_t p = 0; tree->study && p < tree->study->profiles.count; p++) {
+        hl_figures_free(&tree->figures[p]);
+        free(tree->row_of[p]);
+    }
+    free(tree->figures);
+    free(tree->row_of);
+    HL_VEC_FREE(&tree->rows);
+    HL_VEC_FREE(&tree->members);
+    *tree = (struct hl_tree){ 0 };
+}
+
+size_t hl_row_members_in(const struct hl_tree *tree, hl_row_id row, uint32_t profile,
+                         const struct hl_member **first)
+{
+    const struct hl_member *members = hl_row_members(tree, row);
+    size_t count = tree->rows.at[row].member_count, low = 0, high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (members[middle].profile < profile)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (high < count && members[high].profile == profile)
+        high++;
+    *first = &members[low];
+    return high - low;
+}
+
+const struct hl_node *hl_row_located_node(const struct hl_tree *tree, hl_row_id row)
+{
+    for (uint32_t i = 0; i < tree->rows.at[row].member_count; i++) {
+        const struct hl_node *node = hl_member_node(tree, hl_row_members(tree, row)[i]);
+        if (node->file)
+            return node;
+    }
+    return hl_row_node(tree, row);
+}
+
+hl_row_id hl_row_function(const struct hl_tree *tree, hl_row_id row)
+{
+    while (tree->rows.at[row].parent != HL_NONE)
+        row = tree->rows.at[row].parent;
+    return row;
+}
+
+hl_name hl_row_module(const struct hl_tree *tree, hl_row_id row)
+{
+    struct hl_member first = *hl_row_members(tree, row);
+    return hl_module_name(hl_member_profile(tree, first), hl_member_node(tree, first));
+}
+
+static void name_loop(const struct hl_tree *tree, const struct hl_node *loop, struct hl_buf *out)
+{
+    hl_buf_puts(out, "loop");
+    if (loop->number != HL_NONE)
+        hl_buf_printf(out, " %u", loop->number);
+    if (loop->file && loop->line) {
+        struct hl_str file = hl_str_base_name(hl_name_str(tree->names, loop->file));
+        hl_buf_printf(out, " %.*s:%u", HL_STR_ARG(file), loop->line);
+        if (loop->last_line > loop->line)
+            hl_buf_printf(out, "-%u", loop->last_line);
+    }
+    if (loop->name)
+        hl_buf_printf(out, loop->file ? " in %s" : " %s",
+                      hl_name_text(tree->names, hl_readable_name(tree->names, loop->name)));
+}
+
+struct hl_str hl_row_name(const struct hl_tree *tree, hl_row_id row, struct hl_buf *scratch)
+{
+    const struct hl_node *node = hl_row_node(tree, row);
+    if (node->kind == HL_FUNCTION && node->name)
+        return hl_name_str(tree->names, hl_readable_name(tree->names, node->name));
+    hl_buf_cut(scratch, 0);
+    if (node->kind == HL_LOOP)
+        name_loop(tree, node, scratch);
+    else if (node->number != HL_NONE)
+        hl_buf_printf(scratch, "function #%u", node->number);
+    else
+        hl_buf_puts(scratch, "[unknown]");
+    return hl_buf_str(scratch);
+}
+
+static double profile_total(const void *context, uint32_t profile, hl_measure measure)
+{
+    const struct hl_figures *figures = &((const struct hl_tree *)context)->figures[profile];
+    switch (measure) {
+    case HL_COVERAGE:
+    case HL_SELF_COVERAGE:
+        return figures->event ? 100 : HL_UNKNOWN;
+    case HL_TIME:
+    case HL_SELF_TIME:
+        return figures->total.time;
+    case HL_COUNT:
+    case HL_SELF_COUNT:
+        return figures->total.count;
+    case HL_SAMPLES:
+        return figures->total.samples;
+    default:
+        return HL_UNKNOWN;
+    }
+}
+
+double hl_run_total(const struct hl_tree *tree, uint32_t run, hl_measure measure)
+{
+    return hl_over_repeats(&tree->study->runs.at[run], measure, profile_total, tree);
+}
+
+uint32_t hl_run_repeats(const struct hl_tree *tree, uint32_t run)
+{
+    uint32_t loaded = tree->study->runs.at[run].profile_count;
+    return loaded > 1 ? loaded : hl_run_figures(tree, run)->profile->repeats;
+}
+
+bool hl_tree_has(const struct hl_tree *tree, hl_measure measure)
+{
+    enum hl_metric metric = hl_measure_metric(measure);
+    bool over_repeats = measure != metric && hl_metric_info(metric)->has_spread;
+    HL_EACH (const struct hl_run, run, &tree->study->runs) {
+        bool repeated = run->profile_count > 1;
+        if (repeated && measure == HL_RUN_COUNT)
+            return true;
+        for (uint32_t i = 0; i < run->profile_count; i++) {
+            if (hl_figures_have(&tree->figures[run->first_profile + i],
+                                repeated && over_repeats ? metric : measure))
+                return true;
+        }
+    }
+    return false;
+}
