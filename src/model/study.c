@@ -67,6 +67,39 @@ void hl_study_add(struct hl_study *study, struct hl_builder *builder)
     study->input_count++;
 }
 
+static bool can_be_repeat(const struct hl_study *study, const struct hl_profile *profile,
+                          const struct hl_profile *first, struct hl_error *err)
+{
+    const char *path = hl_name_text(&study->names, profile->path);
+    if (profile->unplaced)
+        return hl_fail(err, "%s: it has figures whose run is lost, so it cannot give repeats",
+                       path);
+    if (profile->repeats > 1)
+        return hl_fail(err, "%s: it sums up repeats already, so it cannot be one", path);
+    hl_name event = profile->events.at[profile->default_event].name;
+    return event == first->events.at[first->default_event].name ||
+           hl_fail(err, "%s: it counts another event than %s, so it is no repeat of it", path,
+                   hl_name_text(&study->names, first->path));
+}
+
+bool hl_study_join_repeats(struct hl_study *study, uint32_t first_run, struct hl_str label,
+                           struct hl_error *err)
+{
+    struct hl_run *run = &study->runs.at[first_run];
+    struct hl_profile **repeats = &study->profiles.at[run->first_profile];
+    size_t count = study->profiles.count - run->first_profile;
+    if (run_labelled(study, label) < first_run)
+        return hl_fail(err, "--run %.*s: another run has this label", HL_STR_ARG(label));
+    for (size_t i = 0; study->runs.count > first_run + 1 && i < count; i++) {
+        if (!can_be_repeat(study, repeats[i], repeats[0], err))
+            return false;
+    }
+    run->label = repeats[0]->label = hl_intern(&study->names, label);
+    run->profile_count = (uint32_t)(study->runs.count - first_run);
+    study->runs.count = first_run + 1;
+    return true;
+}
+
 bool hl_study_step(struct hl_study *study, enum hl_need need)
 {
     for (size_t i = 0; i < study->profiles.count; i++) {

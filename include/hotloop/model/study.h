@@ -24,6 +24,11 @@ struct hl_study {
 /* Takes over the profiles of one input, and makes each a run. */
 void hl_study_add(struct hl_study *study, struct hl_builder *builder);
 
+/* Makes the runs from `first_run` on the repeats of one run. Fails if another has the label, or if
+ * they cannot be repeats: an input lost the runs of some figures, or states repeats of its own. */
+bool hl_study_join_repeats(struct hl_study *study, uint32_t first_run, struct hl_str label,
+                           struct hl_error *err);
+
 /* Does one piece of what the readers put off. Returns false if there was nothing left to do. */
 bool hl_study_step(struct hl_study *study, enum hl_need need);
 

@@ -1,0 +1,88 @@
+/* A way of looking at a study: its tree, grouped, filtered and sorted. The screen and every report
+ * show a view. */
+#ifndef HOTLOOP_VIEW_VIEW_H
+#define HOTLOOP_VIEW_VIEW_H
+
+#include "hotloop/view/filter.h"
+
+/* What a column shows, and what rows are sorted by. */
+enum hl_field_kind {
+    HL_FIELD_NAME,
+    HL_FIELD_VALUE,
+    HL_FIELD_DELTA, /* the value less the baseline's */
+    HL_FIELD_RANGE, /* (max - min) / median over repeats */
+    HL_FIELD_CATEGORY,
+    HL_FIELD_MODULE
+};
+
+struct hl_field {
+    enum hl_field_kind kind;
+    hl_measure measure;
+    uint32_t run; /* HL_NONE for the largest in any run */
+};
+
+/* How the runs other than the baseline are shown. */
+enum hl_mode { HL_SHOW_VALUE, HL_SHOW_DIFFERENCE, HL_SHOW_RATIO, HL_MODES };
+
+struct hl_view {
+    struct hl_study *study;
+    const struct hl_view_options *options;
+    struct hl_tree tree;
+    struct hl_groups groups;
+    struct hl_filter filter;
+    bool has[HL_MEASURES];             /* whether the tree has figures of each */
+    bool repeats_another[HL_MEASURES]; /* as own cost does where there are no loops */
+    hl_measure measure; /* shown across the runs, or in the first column of a single run */
+    struct hl_field sort;
+    bool reverse;
+    uint32_t baseline;
+    enum hl_mode mode;
+    int second_decimals;
+    struct hl_subtotals *subtotals;
+};
+
+/* The parent of the top-level items. */
+#define HL_ROOT ((struct hl_item){ HL_NONE, HL_NONE })
+
+typedef HL_VEC(struct hl_item) hl_item_list;
+
+/* The view must not move afterwards. Fails if an option does not fit the study; free it anyway. */
+bool hl_view_init(struct hl_view *view, struct hl_study *study,
+                  const struct hl_view_options *options, struct hl_error *err);
+void hl_view_free(struct hl_view *view);
+
+/* Each makes earlier items invalid. */
+void hl_view_query(struct hl_view *view, struct hl_query query);
+void hl_view_group(struct hl_view *view, enum hl_grouping grouping);
+/* Call after a change of the filter. */
+void hl_view_refilter(struct hl_view *view);
+
+static inline uint32_t hl_view_runs(const struct hl_view *view)
+{
+    return (uint32_t)view->study->runs.count;
+}
+
+/* The children that show, in order. Empties `out` first. */
+void hl_view_children(struct hl_view *view, struct hl_item parent, hl_item_list *out);
+bool hl_view_has_children(struct hl_view *view, struct hl_item parent);
+
+/* Whether `test` holds for any child that shows. It is tried in no particular order. */
+typedef bool hl_item_test(struct hl_view *view, struct hl_item item, void *context);
+bool hl_view_any_child(struct hl_view *view, struct hl_item parent, hl_item_test *test,
+                       void *context);
+
+/* The costliest child that shows, or HL_ROOT. */
+struct hl_item hl_view_hottest_child(struct hl_view *view, struct hl_item parent);
+
+/* Calls `visit` for each item that shows, parents first. The top level has depth 0. */
+typedef void hl_item_visitor(void *context, struct hl_item item, size_t depth);
+void hl_view_walk(struct hl_view *view, hl_item_visitor *visit, void *context);
+
+/* The figure of a numeric field, and the name in a field of module or category. */
+double hl_field_value(const struct hl_view *view, struct hl_field field, struct hl_item item);
+hl_name hl_field_name(const struct hl_view *view, struct hl_field field, struct hl_item item);
+
+/* The sum over the functions that the filter shows; unknown for a measure that does not add. */
+double hl_view_subtotal(struct hl_view *view, uint32_t run, hl_measure measure);
+
+#endif

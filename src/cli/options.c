@@ -1,0 +1,248 @@
+#include "cli/options.h"
+
+#include "hotloop/base/text.h"
+
+#include <getopt.h>
+
+static const struct hl_command_info commands[HL_COMMANDS] = {
+    [HL_BROWSE] = { "", "[INPUT...]", "browse, or report if not on a terminal" },
+    [HL_REPORT] = { "report", "INPUT...", "print the tree" },
+};
+
+const struct hl_command_info *hl_command_info(enum hl_command command)
+{
+    return &commands[command];
+}
+
+static const char *grouping_choice(size_t index)
+{
+    return index < HL_GROUPINGS ? hl_grouping_name((enum hl_grouping)index) : NULL;
+}
+
+static const char *format_choice(size_t index)
+{
+    static const char *const names[HL_FORMATS] = { "text", "csv", "json", "markdown" };
+    return index < HL_FORMATS ? names[index] : NULL;
+}
+
+static const char *metric_choice(size_t index)
+{
+    return index < HL_METRICS ? hl_metric_info((enum hl_metric)index)->id : NULL;
+}
+
+static const char *sort_choice(size_t index)
+{
+    return index == 0 ? "name" : index == 1 ? "delta" : metric_choice(index - 2);
+}
+
+static void *field_of(struct hl_request *request, const struct hl_option *option)
+{
+    return (char *)request + option->offset;
+}
+
+static bool find_choice(const struct hl_option *option, const char *word, unsigned *index,
+                        struct hl_error *err)
+{
+    struct hl_buf list = { 0 };
+    for (*index = 0; option->choice(*index) && strcmp(option->choice(*index), word) != 0; ++*index)
+        hl_buf_printf(&list, "%s%s", *index ? ", " : "", option->choice(*index));
+    bool found = option->choice(*index) ||
+                 hl_fail(err, "--%s %s: choose one of %s", option->name, word, list.at);
+    hl_buf_free(&list);
+    return found;
+}
+
+#define TAKER(name)                                                              \
+    static bool name(struct hl_request *request, const struct hl_option *option, \
+                     const char *argument, struct hl_error *err)
+
+TAKER(take_flag)
+{
+    (void)argument, (void)err;
+    *(bool *)field_of(request, option) = true;
+    return true;
+}
+
+TAKER(take_glob)
+{
+    (void)err;
+    HL_PUSH((hl_text_list *)field_of(request, option), argument);
+    return true;
+}
+
+TAKER(take_count)
+{
+    uint64_t count;
+    if (!hl_parse_uint(hl_str_of(argument), &count) || count == 0)
+        return hl_fail(err, "--%s %s: expected a whole number from 1 up", option->name, argument);
+    *(size_t *)field_of(request, option) = (size_t)count;
+    return true;
+}
+
+TAKER(take_percent)
+{
+    struct hl_str text = hl_str_of(argument);
+    double *percent = field_of(request, option);
+    hl_str_eat_end(&text, "%");
+    return (hl_parse_number(text, percent) && *percent >= 0) ||
+           hl_fail(err, "--%s %s: expected a percentage, such as 0.5", option->name, argument);
+}
+
+TAKER(take_grouping)
+{
+    unsigned index;
+    request->view.has_grouping = find_choice(option, argument, &index, err);
+    request->view.grouping = (enum hl_grouping)index;
+    return request->view.has_grouping;
+}
+
+TAKER(take_format)
+{
+    unsigned index;
+    request->has_format = find_choice(option, argument, &index, err);
+    request->format = (enum hl_format)index;
+    return request->has_format;
+}
+
+#define AT(field) .offset = offsetof(struct hl_request, field)
+
+static const struct hl_option options[] = {
+    { "run", "LABEL", "the next inputs are repeats of one run", AT(open_run) },
+    { "baseline", "RUN", "compare with this label or number", AT(view.baseline) },
+    { "event", "EVENT", "the event or sample type to count", AT(view.event) },
+    { "group", "KEY", "how to group functions", .choice = grouping_choice, .take = take_grouping },
+    { "metric", "METRIC", "the metric to show", .choice = metric_choice, AT(view.metric) },
+    { "sort", "KEY", "name, delta, METRIC or METRIC:RUN", .choice = sort_choice, AT(view.sort) },
+    { "reverse", NULL, "invert the order", .take = take_flag, AT(view.reverse) },
+    { "module", "GLOB", "only these modules", .take = take_glob, AT(view.modules) },
+    { "category", "GLOB", "only these categories", .choice = hl_builtin_category, .take = take_glob,
+      AT(view.categories) },
+    { "hide-module", "GLOB", "not these modules", .take = take_glob, AT(view.hidden_modules) },
+    { "hide-category", "GLOB", "not these categories", .choice = hl_builtin_category,
+      .take = take_glob, AT(view.hidden_categories) },
+    { "match", "REGEX", "only functions whose full name matches", AT(view.match) },
+    { "min", "PCT", "only rows with this coverage in some run", .take = take_percent,
+      AT(view.least) },
+    { "depth", "N", "only this many levels", .take = take_count, AT(view.depth) },
+    { "limit", "N", "only this many top-level rows", .take = take_count, AT(view.limit) },
+    { "format", "FORMAT", "text, csv, json or markdown", .choice = format_choice,
+      .take = take_format },
+    { "symfs", "DIR", "look for binaries under this directory", AT(load.symfs) },
+    { "theme", "THEME", "a theme's name or file", AT(theme) },
+    { "config", "FILE", "read this config, not the usual one", AT(config) },
+    { "ascii", NULL, "draw with ASCII only", .take = take_flag, AT(view.ascii) },
+    { "help", NULL, "print this help", 'h', .take = take_flag, AT(help) },
+    { "version", NULL, "print the version", .take = take_flag, AT(version) },
+};
+
+const struct hl_option *hl_option_at(size_t index)
+{
+    return index < HL_COUNT_OF(options) ? &options[index] : NULL;
+}
+
+/* getopt_long returns this plus its index for an option without a letter. */
+enum { INPUT = 1, FIRST_LONG = 256 };
+
+static const struct hl_option *option_for(int code)
+{
+    for (size_t i = 0; i < HL_COUNT_OF(options); i++) {
+        if (code == (options[i].letter ? options[i].letter : FIRST_LONG + (int)i))
+            return &options[i];
+    }
+    return NULL;
+}
+
+static bool fail_on_option(int code, const char *word, struct hl_error *err)
+{
+    const struct hl_option *option = option_for(optopt);
+    if (option)
+        return hl_fail(err, "--%s %s", option->name,
+                       code == ':' ? "needs a value" : "takes no value");
+    if (optopt)
+        return hl_fail(err, "-%c: no such option (see hotloop --help)", optopt);
+    struct hl_str wanted = hl_str_from(hl_str_of(word), strlen("--"));
+    struct hl_nearest nearest = { .wanted =
+                                      hl_str_slice(wanted, 0, hl_str_find_byte(wanted, '=')) };
+    for (size_t i = 0; i < HL_COUNT_OF(options); i++)
+        hl_nearest_offer(&nearest, options[i].name);
+    if (nearest.best)
+        return hl_fail(err, "%s: no such option; did you mean --%s?", word, nearest.best);
+    return hl_fail(err, "%s: no such option (see hotloop --help)", word);
+}
+
+static bool close_run(struct hl_request *request, struct hl_error *err)
+{
+    const char *run = request->open_run;
+    request->open_run = NULL;
+    return !run || (request->inputs.count && HL_LAST(&request->inputs).run == run) ||
+           hl_fail(err, "--run %s: no input follows the label", run);
+}
+
+static bool take_option(struct hl_request *request, const struct hl_option *option,
+                        struct hl_error *err)
+{
+    if (!close_run(request, err))
+        return false;
+    if (option->only && !(option->only & 1U << request->command))
+        return hl_fail(err, "--%s: not an option of `hotloop%s%s`", option->name,
+                       request->command == HL_BROWSE ? "" : " ", commands[request->command].name);
+    if (option->take)
+        return option->take(request, option, optarg, err);
+    *(const char **)field_of(request, option) = optarg;
+    return true;
+}
+
+static void describe_for_getopt(struct option *longs, struct hl_buf *shorts)
+{
+    /* Keep inputs in their order among the options, and tell a missing value from a wrong option.
+     */
+    hl_buf_puts(shorts, "-:");
+    for (size_t i = 0; i < HL_COUNT_OF(options); i++) {
+        const struct hl_option *option = &options[i];
+        longs[i] =
+            (struct option){ option->name, option->argument ? required_argument : no_argument, NULL,
+                             option->letter ? option->letter : FIRST_LONG + (int)i };
+        if (option->letter)
+            hl_buf_printf(shorts, "%c%s", option->letter, option->argument ? ":" : "");
+    }
+}
+
+bool hl_parse_request(struct hl_request *request, int argc, char **argv, struct hl_error *err)
+{
+    *request = (struct hl_request){ 0 };
+    for (enum hl_command command = HL_REPORT; argc > 1 && command < HL_COMMANDS; command++) {
+        if (strcmp(argv[1], commands[command].name) == 0)
+            request->command = command;
+    }
+    if (request->command != HL_BROWSE)
+        argc--, argv++;
+
+    struct option longs[HL_COUNT_OF(options) + 1] = { 0 };
+    struct hl_buf shorts = { 0 };
+    describe_for_getopt(longs, &shorts);
+    bool ok = true;
+    optind = 0;
+    for (int code; ok && (code = getopt_long(argc, argv, shorts.at, longs, NULL)) != -1;) {
+        const struct hl_option *option = option_for(code);
+        if (code == INPUT)
+            HL_PUSH(&request->inputs, (struct hl_input){ optarg, request->open_run });
+        else if (option)
+            ok = take_option(request, option, err);
+        else
+            ok = fail_on_option(code, argv[optind - 1], err);
+    }
+    for (int i = optind; ok && i < argc; i++)
+        HL_PUSH(&request->inputs, (struct hl_input){ argv[i], request->open_run });
+    hl_buf_free(&shorts);
+    return ok && close_run(request, err);
+}
+
+void hl_request_free(struct hl_request *request)
+{
+    HL_VEC_FREE(&request->inputs);
+    HL_VEC_FREE(&request->view.modules);
+    HL_VEC_FREE(&request->view.hidden_modules);
+    HL_VEC_FREE(&request->view.categories);
+    HL_VEC_FREE(&request->view.hidden_categories);
+    HL_VEC_FREE(&request->view.columns);
+}

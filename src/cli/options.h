@@ -1,0 +1,59 @@
+/* The command line: one table of options drives the parser, --help, the manual and completions. */
+#ifndef HOTLOOP_SRC_CLI_OPTIONS_H
+#define HOTLOOP_SRC_CLI_OPTIONS_H
+
+#include "hotloop/read/load.h"
+#include "hotloop/view/options.h"
+
+enum hl_command { HL_BROWSE, HL_REPORT, HL_COMMANDS };
+
+struct hl_command_info {
+    const char *name; /* "" for browsing */
+    const char *usage;
+    const char *help;
+};
+
+const struct hl_command_info *hl_command_info(enum hl_command command);
+
+enum hl_format { HL_FORMAT_TEXT, HL_FORMAT_CSV, HL_FORMAT_JSON, HL_FORMAT_MARKDOWN, HL_FORMATS };
+
+/* An input, and the run that it is a repeat of. */
+struct hl_input {
+    const char *path;
+    const char *run; /* the argument of its --run, or NULL; repeats of one run share the pointer */
+};
+
+/* What the user asked for. The texts are borrowed from argv. */
+struct hl_request {
+    enum hl_command command;
+    HL_VEC(struct hl_input) inputs;
+    struct hl_view_options view;
+    struct hl_load_options load;
+    enum hl_format format;
+    bool has_format;
+    const char *theme, *config;
+    bool help, version;
+    const char *open_run; /* while parsing: the --run that takes the next inputs */
+};
+
+struct hl_option {
+    const char *name;
+    const char *argument; /* its name in the help, or NULL if it takes none */
+    const char *help;
+    char letter;                         /* of its short form, or 0 */
+    const char *(*choice)(size_t index); /* its valid words, NULL past the last; may be NULL */
+    unsigned only;                       /* a bit for each command that takes it; 0 for all */
+    /* Takes the argument, or says what is wrong with it. If NULL, the text at `offset` is set. */
+    bool (*take)(struct hl_request *request, const struct hl_option *option, const char *argument,
+                 struct hl_error *err);
+    size_t offset; /* of its field in the request */
+};
+
+/* NULL past the last. */
+const struct hl_option *hl_option_at(size_t index);
+
+/* Free the request whether or not this succeeds. */
+bool hl_parse_request(struct hl_request *request, int argc, char **argv, struct hl_error *err);
+void hl_request_free(struct hl_request *request);
+
+#endif

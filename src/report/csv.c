@@ -1,0 +1,116 @@
+/* One line for each cell: a row in a run. That is the shape that R, pandas and pivot tables want.
+ */
+#include "hotloop/base/text.h"
+#include "hotloop/report/report.h"
+#include "report/record.h"
+
+struct writer {
+    struct hl_view *view;
+    FILE *file;
+    struct hl_measure_list measures;
+    struct hl_buf name, clean, line;
+    hl_member_list unplaced;
+    size_t rows;
+    HL_VEC(size_t) ancestors; /* the row's number at each depth */
+};
+
+static void add_text(struct writer *writer, struct hl_str raw)
+{
+    hl_buf_cut(&writer->clean, 0);
+    /* A spreadsheet would run a cell that starts like a formula. */
+    struct hl_str trimmed = hl_str_trim(raw);
+    if (trimmed.length && trimmed.at[0] && strchr("=+-@", trimmed.at[0]))
+        hl_buf_puts(&writer->clean, "'");
+    hl_text_clean(&writer->clean, raw, false);
+
+    struct hl_str rest = hl_buf_str(&writer->clean), piece;
+    const char *quote = strpbrk(rest.at, ",;\"") ? "\"" : "";
+    hl_buf_printf(&writer->line, ",%s", quote);
+    while (hl_str_next_field(&rest, '"', &piece)) {
+        hl_buf_add(&writer->line, piece);
+        hl_buf_puts(&writer->line, rest.at ? "\"\"" : quote);
+    }
+}
+
+static void add_name(struct writer *writer, hl_name name)
+{
+    add_text(writer, hl_name_str(writer->view->tree.names, name));
+}
+
+static void add_number(struct writer *writer, double value)
+{
+    if (!isfinite(value))
+        hl_buf_puts(&writer->line, ",");
+    else if (hl_is_whole(value))
+        hl_buf_printf(&writer->line, ",%lld", (long long)value);
+    else
+        hl_buf_printf(&writer->line, ",%.15g", value);
+}
+
+static void start_row(struct writer *writer, struct hl_item item, size_t depth)
+{
+    struct hl_record record = hl_record_of(writer->view, item, &writer->name);
+    writer->ancestors.count = depth;
+    hl_buf_cut(&writer->line, 0);
+    hl_buf_printf(&writer->line, "%zu", ++writer->rows);
+    add_number(writer, depth ? (double)HL_LAST(&writer->ancestors) : HL_UNKNOWN);
+    HL_PUSH(&writer->ancestors, writer->rows);
+    add_text(writer, hl_str_of(record.kind));
+    add_text(writer, record.name);
+    add_name(writer, record.module);
+    add_name(writer, record.category);
+    add_name(writer, record.file);
+    add_number(writer, record.line ? record.line : HL_UNKNOWN);
+    add_number(writer, record.last_line ? record.last_line : HL_UNKNOWN);
+    add_number(writer, record.number != HL_NONE ? record.number : HL_UNKNOWN);
+}
+
+static void end_line(struct writer *writer, size_t keep)
+{
+    hl_buf_puts(&writer->line, "\n");
+    fwrite(writer->line.at, 1, writer->line.length, writer->file);
+    hl_buf_cut(&writer->line, keep);
+}
+
+static void write_row(void *context, struct hl_item item, size_t depth)
+{
+    struct writer *writer = context;
+    const struct hl_view *view = writer->view;
+    start_row(writer, item, depth);
+    size_t shared = writer->line.length;
+    for (uint32_t run = 0; run < hl_view_runs(view); run++) {
+        unsigned marks = hl_item_marks(&view->groups, item, run);
+        if (!(marks & HL_CELL_PRESENT))
+            continue;
+        add_name(writer, view->study->runs.at[run].label);
+        hl_buf_puts(&writer->line, marks & HL_CELL_INFERRED ? ",inferred" : ",stated");
+        for (size_t i = 0; i < writer->measures.count; i++)
+            add_number(writer, hl_item_value(&view->groups, item, run, writer->measures.at[i]));
+        end_line(writer, shared);
+    }
+    hl_item_unplaced(&view->groups, item, &writer->unplaced);
+    HL_EACH (const struct hl_member, member, &writer->unplaced) {
+        hl_buf_puts(&writer->line, ",,unplaced");
+        for (size_t i = 0; i < writer->measures.count; i++)
+            add_number(writer, hl_figure(&view->tree.figures[member->profile], member->node,
+                                         writer->measures.at[i]));
+        end_line(writer, shared);
+    }
+}
+
+void hl_report_csv(struct hl_view *view, const struct hl_output *output)
+{
+    struct writer writer = { .view = view, .file = output->file };
+    hl_list_measures(view, &writer.measures);
+    hl_buf_puts(&writer.line,
+                "row,parent,kind,name,module,category,file,line,last_line,id,run,cell");
+    for (size_t i = 0; i < writer.measures.count; i++)
+        hl_buf_printf(&writer.line, ",%s", writer.measures.ids[i]);
+    end_line(&writer, 0);
+    hl_view_walk(view, write_row, &writer);
+    hl_buf_free(&writer.name);
+    hl_buf_free(&writer.clean);
+    hl_buf_free(&writer.line);
+    HL_VEC_FREE(&writer.unplaced);
+    HL_VEC_FREE(&writer.ancestors);
+}

@@ -1,0 +1,232 @@
+/* Rows are encoded one at a time, so that memory does not grow with the report. */
+#include "hotloop/base/text.h"
+#include "hotloop/report/report.h"
+#include "report/record.h"
+
+#include <jansson.h>
+
+/* Fifteen digits hold all that any input gives, without the noise of binary fractions. */
+#define DUMP_FLAGS JSON_REAL_PRECISION(15)
+
+struct writer {
+    struct hl_view *view;
+    FILE *file;
+    struct hl_measure_list measures;
+    struct hl_buf name, clean, encoded;
+    hl_member_list unplaced;
+    size_t open_rows;
+};
+
+static json_t *text(struct writer *writer, struct hl_str raw)
+{
+    hl_buf_cut(&writer->clean, 0);
+    hl_text_clean(&writer->clean, raw, false);
+    return json_stringn_nocheck(writer->clean.at, writer->clean.length);
+}
+
+static json_t *name(struct writer *writer, hl_name interned)
+{
+    return text(writer, hl_name_str(writer->view->tree.names, interned));
+}
+
+static void set(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new_nocheck(object, key, value) != 0)
+        hl_fatal("out of memory");
+}
+
+static void append(json_t *array, json_t *value)
+{
+    if (json_array_append_new(array, value) != 0)
+        hl_fatal("out of memory");
+}
+
+static void set_name(struct writer *writer, json_t *object, const char *key, hl_name value)
+{
+    if (value)
+        set(object, key, name(writer, value));
+}
+
+static void set_number(json_t *object, const char *key, double value)
+{
+    if (isfinite(value))
+        set(object, key, hl_is_whole(value) ? json_integer((json_int_t)value) : json_real(value));
+}
+
+/* Appends a name unless the list has it. Lists are short, and mostly of one name. */
+static void append_new_name(struct writer *writer, json_t *list, struct hl_map *seen, hl_name value)
+{
+    if (!value || hl_map_get(seen, value) != HL_NONE)
+        return;
+    *hl_map_slot(seen, value) = 0;
+    append(list, name(writer, value));
+}
+
+static json_t *run_object(struct writer *writer, uint32_t index)
+{
+    const struct hl_tree *tree = &writer->view->tree;
+    const struct hl_run *run = &tree->study->runs.at[index];
+    const struct hl_figures *figures = hl_run_figures(tree, index);
+    json_t *object = json_object(), *inputs = json_array(), *notes = json_array();
+    json_t *facts = json_object();
+    struct hl_map seen = { 0 };
+    for (uint32_t i = 0; i < run->profile_count; i++) {
+        const struct hl_profile *profile = tree->study->profiles.at[run->first_profile + i];
+        append_new_name(writer, inputs, &seen, profile->path);
+        HL_EACH (const hl_name, note, &profile->notes)
+            append_new_name(writer, notes, &seen, *note);
+    }
+    hl_map_free(&seen);
+    HL_EACH (const struct hl_fact, fact, &figures->profile->facts) {
+        json_t *key = name(writer, fact->key);
+        set_name(writer, facts, json_string_value(key), fact->value);
+        json_decref(key);
+    }
+
+    set_name(writer, object, "label", run->label);
+    set(object, "inputs", inputs);
+    set(object, "format", json_string(figures->profile->format));
+    set_number(object, "repeats", hl_run_repeats(tree, index));
+    set_number(object, "time", hl_run_total(tree, index, HL_TIME));
+    set_number(object, "wall_time",
+               run->profile_count == 1 ? figures->profile->wall_time : HL_UNKNOWN);
+    if (figures->event) {
+        set_name(writer, object, "event", figures->event->name);
+        set_name(writer, object, "unit", figures->event->unit);
+        set_number(object, "unlisted", figures->event->unlisted);
+    }
+    set_number(object, "count", hl_run_total(tree, index, HL_COUNT));
+    set_number(object, "samples", hl_run_total(tree, index, HL_SAMPLES));
+    set(object, "facts", facts);
+    set(object, "notes", notes);
+    return object;
+}
+
+static json_t *cell(struct writer *writer, struct hl_item item, uint32_t run)
+{
+    const struct hl_groups *groups = &writer->view->groups;
+    unsigned marks = hl_item_marks(groups, item, run);
+    if (!(marks & HL_CELL_PRESENT))
+        return json_null();
+    json_t *object = json_object();
+    for (size_t i = 0; i < writer->measures.count; i++)
+        set_number(object, writer->measures.ids[i],
+                   hl_item_value(groups, item, run, writer->measures.at[i]));
+    if (marks & HL_CELL_INFERRED)
+        set(object, "inferred", json_true());
+    if (marks & HL_CELL_SUSPECT)
+        set(object, "suspect", json_true());
+    return object;
+}
+
+static void set_cells(struct writer *writer, json_t *object, struct hl_item item)
+{
+    const struct hl_view *view = writer->view;
+    json_t *values = json_array();
+    for (uint32_t run = 0; run < hl_view_runs(view); run++)
+        append(values, cell(writer, item, run));
+    set(object, "values", values);
+
+    hl_item_unplaced(&view->groups, item, &writer->unplaced);
+    json_t *unplaced = writer->unplaced.count ? json_array() : NULL;
+    HL_EACH (const struct hl_member, member, &writer->unplaced) {
+        json_t *figures = json_object();
+        for (size_t i = 0; i < writer->measures.count; i++)
+            set_number(figures, writer->measures.ids[i],
+                       hl_figure(&view->tree.figures[member->profile], member->node,
+                                 writer->measures.at[i]));
+        append(unplaced, figures);
+    }
+    if (unplaced)
+        set(object, "unplaced", unplaced);
+}
+
+static void set_function_fields(struct writer *writer, json_t *object, hl_row_id row)
+{
+    const struct hl_tree *tree = &writer->view->tree;
+    json_t *symbols = json_array(), *categories = json_object();
+    struct hl_map seen = { 0 };
+    for (uint32_t i = 0; i < tree->rows.at[row].member_count; i++) {
+        const struct hl_node *node = hl_member_node(tree, hl_row_members(tree, row)[i]);
+        append_new_name(writer, symbols, &seen, node->name);
+        append_new_name(writer, symbols, &seen, node->symbol);
+    }
+    hl_map_free(&seen);
+    set(object, "symbols", symbols);
+
+    struct hl_share whole;
+    const struct hl_share *shares;
+    size_t count =
+        hl_member_shares(tree, *hl_row_members(tree, row), HL_BY_CATEGORY, &whole, &shares);
+    for (size_t i = 0; i < count && shares[i].key; i++) {
+        json_t *key = name(writer, shares[i].key);
+        set_number(categories, json_string_value(key), 100 * shares[i].fraction);
+        json_decref(key);
+    }
+    set(object, "categories", categories);
+}
+
+static int gather(const char *bytes, size_t length, void *buf)
+{
+    hl_buf_add(buf, (struct hl_str){ bytes, length });
+    return 0;
+}
+
+/* Writes all of the value but the last `cut` bytes, and releases it. */
+static void dump(struct writer *writer, json_t *value, size_t cut)
+{
+    hl_buf_cut(&writer->encoded, 0);
+    if (json_dump_callback(value, gather, &writer->encoded, DUMP_FLAGS) != 0)
+        hl_fatal("out of memory");
+    fwrite(writer->encoded.at, 1, writer->encoded.length - cut, writer->file);
+    json_decref(value);
+}
+
+static void close_rows(struct writer *writer, size_t depth)
+{
+    for (; writer->open_rows > depth; writer->open_rows--)
+        fputs("]}", writer->file);
+}
+
+static void write_row(void *context, struct hl_item item, size_t depth)
+{
+    struct writer *writer = context;
+    struct hl_record record = hl_record_of(writer->view, item, &writer->name);
+    json_t *object = json_object();
+    set(object, "kind", json_string_nocheck(record.kind));
+    set(object, "name", text(writer, record.name));
+    if (item.row < writer->view->tree.function_count)
+        set_function_fields(writer, object, item.row);
+    set_name(writer, object, "module", record.module);
+    set_name(writer, object, "file", record.file);
+    set_number(object, "line", record.line ? record.line : HL_UNKNOWN);
+    set_number(object, "last_line", record.last_line ? record.last_line : HL_UNKNOWN);
+    set_number(object, "id", record.number != HL_NONE ? record.number : HL_UNKNOWN);
+    set_cells(writer, object, item);
+
+    bool follows_sibling = writer->open_rows > depth;
+    close_rows(writer, depth);
+    fprintf(writer->file, "%s\n%*s", follows_sibling ? "," : "", (int)depth + 2, "");
+    dump(writer, object, strlen("}"));
+    fputs(", \"children\": [", writer->file);
+    writer->open_rows++;
+}
+
+void hl_report_json(struct hl_view *view, const struct hl_output *output)
+{
+    struct writer writer = { .view = view, .file = output->file };
+    hl_list_measures(view, &writer.measures);
+    fputs("{\"version\": 1,\n \"runs\": [", writer.file);
+    for (uint32_t run = 0; run < hl_view_runs(view); run++) {
+        fputs(run ? ",\n  " : "\n  ", writer.file);
+        dump(&writer, run_object(&writer, run), 0);
+    }
+    fputs("],\n \"tree\": [", writer.file);
+    hl_view_walk(view, write_row, &writer);
+    close_rows(&writer, 0);
+    fputs("]}\n", writer.file);
+    hl_buf_free(&writer.name);
+    hl_buf_free(&writer.clean);
+    hl_buf_free(&writer.encoded);
+    HL_VEC_FREE(&writer.unplaced);
+}

@@ -1,0 +1,241 @@
+/* The children of an item: which show, and in what order. */
+#include "hotloop/base/sort.h"
+#include "hotloop/view/view.h"
+
+/* A row with less of the run than this has a range that is mostly noise. */
+static const double negligible_coverage = 0.05;
+
+/* An item's children, before the filter: a stretch of groups, of rows, or of a group's functions.
+ */
+struct brood {
+    uint32_t group, first, count;
+    bool of_groups;
+    const hl_row_id *rows;
+};
+
+static size_t level_below(const struct hl_view *view, struct hl_item parent)
+{
+    size_t level = parent.group != HL_NONE;
+    for (hl_row_id row = parent.row; row != HL_NONE; row = view->tree.rows.at[row].parent)
+        level++;
+    return level;
+}
+
+static struct brood brood_of(const struct hl_view *view, struct hl_item parent)
+{
+    const struct hl_groups *groups = &view->groups;
+    struct brood brood = { .group = parent.group };
+    if (view->options->depth && level_below(view, parent) >= view->options->depth)
+        return brood;
+    if (parent.row != HL_NONE) {
+        brood.first = view->tree.rows.at[parent.row].first_child;
+        brood.count = view->tree.rows.at[parent.row].child_count;
+    } else if (parent.group != HL_NONE) {
+        brood.rows = &groups->functions.at[groups->all.at[parent.group].first];
+        brood.count = groups->all.at[parent.group].count;
+    } else {
+        brood.of_groups = groups->grouping != HL_BY_NOTHING;
+        brood.count = (uint32_t)(brood.of_groups ? groups->all.count : view->tree.function_count);
+    }
+    return brood;
+}
+
+static struct hl_item child_at(const struct brood *brood, uint32_t index)
+{
+    if (brood->of_groups)
+        return (struct hl_item){ index, HL_NONE };
+    return (struct hl_item){ brood->group,
+                             brood->rows ? brood->rows[index] : brood->first + index };
+}
+
+bool hl_view_any_child(struct hl_view *view, struct hl_item parent, hl_item_test *test,
+                       void *context)
+{
+    struct brood brood = brood_of(view, parent);
+    for (uint32_t i = 0; i < brood.count; i++) {
+        struct hl_item child = child_at(&brood, i);
+        if (hl_filter_shows(&view->filter, &view->groups, child) &&
+            (!test || test(view, child, context)))
+            return true;
+    }
+    return false;
+}
+
+bool hl_view_has_children(struct hl_view *view, struct hl_item parent)
+{
+    return hl_view_any_child(view, parent, NULL, NULL);
+}
+
+struct hottest {
+    struct hl_item item;
+    double cost;
+};
+
+static bool keep_hotter(struct hl_view *view, struct hl_item item, void *context)
+{
+    struct hottest *hottest = context;
+    hl_measure measure = hl_view_runs(view) > 1 ? view->tree.amount : HL_COVERAGE;
+    double cost = hl_known_or(hl_item_largest(&view->groups, item, measure), 0);
+    if (cost > hottest->cost)
+        *hottest = (struct hottest){ item, cost };
+    return false;
+}
+
+struct hl_item hl_view_hottest_child(struct hl_view *view, struct hl_item parent)
+{
+    struct hottest hottest = { HL_ROOT, -INFINITY };
+    hl_view_any_child(view, parent, keep_hotter, &hottest);
+    return hottest.item;
+}
+
+static double difference(const struct hl_view *view, struct hl_field field, struct hl_item item)
+{
+    const struct hl_groups *groups = &view->groups;
+    double value = hl_item_value(groups, item, field.run, field.measure);
+    double base = hl_item_value(groups, item, view->baseline, field.measure);
+    if (hl_known(value) == hl_known(base) || !hl_measure_adds(field.measure))
+        return value - base;
+    /* A row that a run does not have costs it nothing. */
+    uint32_t lacking = hl_known(value) ? view->baseline : field.run;
+    if (hl_item_marks(groups, item, lacking))
+        return HL_UNKNOWN;
+    return hl_known_or(value, 0) - hl_known_or(base, 0);
+}
+
+static double range(const struct hl_view *view, struct hl_field field, struct hl_item item)
+{
+    double at[HL_STATS];
+    for (enum hl_stat stat = HL_STAT_MIN; stat < HL_STATS; stat++)
+        at[stat] = hl_item_value(&view->groups, item, field.run,
+                                 hl_measure_of(hl_measure_metric(field.measure), stat));
+    return at[HL_STAT_MED] > 0 ? 100 * (at[HL_STAT_MAX] - at[HL_STAT_MIN]) / at[HL_STAT_MED]
+                               : HL_UNKNOWN;
+}
+
+static double value_in_run(const struct hl_view *view, struct hl_field field, struct hl_item item)
+{
+    switch (field.kind) {
+    case HL_FIELD_DELTA:
+        return difference(view, field, item);
+    case HL_FIELD_RANGE:
+        return range(view, field, item);
+    default:
+        return hl_item_value(&view->groups, item, field.run, field.measure);
+    }
+}
+
+double hl_field_value(const struct hl_view *view, struct hl_field field, struct hl_item item)
+{
+    if (field.run != HL_NONE)
+        return value_in_run(view, field, item);
+    double largest = HL_UNKNOWN;
+    for (field.run = 0; field.run < hl_view_runs(view); field.run++) {
+        double value = value_in_run(view, field, item);
+        if (fabs(value) > fabs(largest) || !hl_known(largest))
+            largest = value;
+    }
+    return largest;
+}
+
+hl_name hl_field_name(const struct hl_view *view, struct hl_field field, struct hl_item item)
+{
+    if (item.row >= view->tree.function_count)
+        return 0;
+    return field.kind == HL_FIELD_MODULE ? hl_row_module(&view->tree, item.row)
+                                         : hl_row_node(&view->tree, item.row)->category;
+}
+
+static uint64_t numeric_key(const struct hl_view *view, struct hl_field field, struct hl_item item,
+                            bool descending)
+{
+    double value = hl_field_value(view, field, item);
+    if (field.kind == HL_FIELD_DELTA)
+        value = fabs(value);
+    if (field.kind == HL_FIELD_RANGE &&
+        hl_item_largest(&view->groups, item, HL_COVERAGE) < negligible_coverage)
+        value = HL_UNKNOWN;
+    return hl_sort_key(value, descending);
+}
+
+static void sort_by_number(const struct hl_view *view, const struct brood *brood,
+                           struct hl_keyed *order, size_t count, struct hl_field field,
+                           bool descending)
+{
+    for (size_t i = 0; i < count; i++)
+        order[i].key = numeric_key(view, field, child_at(brood, order[i].item), descending);
+    hl_sort_keyed(order, count);
+}
+
+static void sort_by_text(const struct hl_view *view, const struct brood *brood,
+                         struct hl_keyed *order, size_t count)
+{
+    struct hl_str *texts = hl_resize(NULL, brood->count, sizeof *texts);
+    struct hl_arena copies = { 0 };
+    struct hl_buf scratch = { 0 };
+    for (size_t i = 0; i < count; i++) {
+        struct hl_item item = child_at(brood, order[i].item);
+        struct hl_str text =
+            view->sort.kind == HL_FIELD_NAME
+                ? hl_item_name(&view->groups, item, &scratch)
+                : hl_name_str(view->tree.names, hl_field_name(view, view->sort, item));
+        if (text.at == scratch.at)
+            text.at = hl_arena_copy(&copies, text.at, text.length);
+        texts[order[i].item] = text;
+    }
+    hl_sort_by_text(order, count, texts);
+    for (size_t i = 0; view->reverse && i < count / 2; i++) {
+        struct hl_keyed first = order[i];
+        order[i] = order[count - 1 - i];
+        order[count - 1 - i] = first;
+    }
+    hl_buf_free(&scratch);
+    hl_arena_free(&copies);
+    free(texts);
+}
+
+void hl_view_children(struct hl_view *view, struct hl_item parent, hl_item_list *out)
+{
+    struct brood brood = brood_of(view, parent);
+    out->count = 0;
+    if (!brood.count)
+        return;
+    struct hl_keyed *order = hl_resize(NULL, brood.count, sizeof *order);
+    size_t count = 0;
+    for (uint32_t i = 0; i < brood.count; i++) {
+        if (hl_filter_shows(&view->filter, &view->groups, child_at(&brood, i)))
+            order[count++].item = i;
+    }
+
+    enum hl_field_kind kind = view->sort.kind;
+    if (kind == HL_FIELD_CATEGORY || kind == HL_FIELD_MODULE) /* the costliest first within each */
+        sort_by_number(view, &brood, order, count,
+                       (struct hl_field){ HL_FIELD_VALUE, HL_COVERAGE, HL_NONE }, !view->reverse);
+    if (kind == HL_FIELD_NAME || kind == HL_FIELD_CATEGORY || kind == HL_FIELD_MODULE)
+        sort_by_text(view, &brood, order, count);
+    else if (count > 1)
+        sort_by_number(view, &brood, order, count, view->sort, !view->reverse);
+
+    if (hl_item_equal(parent, HL_ROOT) && view->options->limit)
+        count = HL_MIN(count, view->options->limit);
+    HL_RESERVE(out, count);
+    for (out->count = 0; out->count < count; out->count++)
+        out->at[out->count] = child_at(&brood, order[out->count].item);
+    free(order);
+}
+
+static void walk_below(struct hl_view *view, struct hl_item parent, size_t depth,
+                       hl_item_visitor *visit, void *context)
+{
+    hl_item_list children = { 0 };
+    hl_view_children(view, parent, &children);
+    HL_EACH (const struct hl_item, child, &children) {
+        visit(context, *child, depth);
+        walk_below(view, *child, depth + 1, visit, context);
+    }
+    HL_VEC_FREE(&children);
+}
+
+void hl_view_walk(struct hl_view *view, hl_item_visitor *visit, void *context)
+{
+    walk_below(view, HL_ROOT, 0, visit, context);
+}
