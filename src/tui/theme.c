@@ -165,7 +165,8 @@ struct hl_style hl_theme_style(const struct hl_theme *theme, enum hl_palette pal
 {
     const struct hl_style *styles = theme->styles[palette];
     struct hl_style style = hl_style_over(styles[role], styles[HL_ROLE_TEXT]);
-    if (on_cursor) {
+    bool stands_out = role != HL_ROLE_TEXT && styles[role].background != HL_COLOUR_UNSET;
+    if (on_cursor && !stands_out) {
         style.attributes &= ~(unsigned)HL_DIM; /* Reversed, it would leave holes in the bar. */
         style = hl_style_over(styles[HL_ROLE_CURSOR], style);
     }

@@ -14,7 +14,7 @@ struct hl_progress {
 /* For hl_load_options, with a struct hl_progress as the context. */
 void hl_progress_show(void *context, const char *path, uint64_t done, uint64_t size);
 
-/* Wipes the line. Call it before printing anything else. */
+/* Wipes the line, and shows no more. Call it before printing anything else. */
 void hl_progress_end(struct hl_progress *progress);
 
 #endif

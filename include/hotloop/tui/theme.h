@@ -42,7 +42,8 @@ bool hl_theme_load(struct hl_theme *theme, const char *choice, struct hl_error *
 /* As a theme's file spells it. */
 const char *hl_role_name(enum hl_role role);
 
-/* A role's style over that of plain text and, on the cursor's line, under the cursor's. */
+/* A role's style over that of plain text. On the cursor's line the cursor's style lies on top,
+ * unless the role has a background of its own. No colour is left unset. */
 struct hl_style hl_theme_style(const struct hl_theme *theme, enum hl_palette palette,
                                enum hl_role role, bool on_cursor);
 

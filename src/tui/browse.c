@@ -1,0 +1,34 @@
+/* The explorer as a screen. */
+#include "tui/loop.h"
+
+static void draw_app(void *app, struct hl_canvas *canvas)
+{
+    hl_app_draw(app, canvas);
+}
+
+static enum hl_effect press_in_app(void *app, hl_key key)
+{
+    return hl_app_key(app, key);
+}
+
+static enum hl_effect act_in_app(void *app, enum hl_action action)
+{
+    return hl_app_do(app, action);
+}
+
+static enum hl_effect click_in_app(void *app, int line)
+{
+    return hl_app_click(app, line);
+}
+
+static bool work_in_app(void *app)
+{
+    return hl_app_work(app);
+}
+
+bool hl_tui_browse(struct hl_app *app, const struct hl_tui_options *options, struct hl_error *err)
+{
+    static const struct hl_screen screen = { draw_app, press_in_app, act_in_app, click_in_app,
+                                             work_in_app };
+    return hl_run_screen(&screen, app, options, err);
+}

@@ -1,0 +1,104 @@
+#include "tui/loop.h"
+
+#include "tui/input.h"
+#include "tui/paint.h"
+#include "tui/terminal.h"
+
+#include <langinfo.h>
+
+struct loop {
+    const struct hl_screen *screen;
+    void *self;
+    struct hl_terminal terminal;
+    WINDOW *keys;
+    struct hl_pens pens;
+    struct hl_canvas canvas;
+    enum { RUNNING, QUIT, LOST } state;
+};
+
+static void draw(struct loop *loop)
+{
+    hl_canvas_clear(&loop->canvas);
+    loop->canvas.width = COLS;
+    loop->canvas.height = LINES;
+    loop->screen->draw(loop->self, &loop->canvas);
+    hl_paint(&loop->canvas, &loop->pens);
+}
+
+static enum hl_effect deliver(struct loop *loop, struct hl_input input)
+{
+    switch (input.kind) {
+    case HL_INPUT_KEY:
+        return loop->screen->key(loop->self, input.key);
+    case HL_INPUT_CLICK:
+        return loop->screen->click(loop->self, input.line);
+    case HL_INPUT_WHEEL_UP:
+        return loop->screen->act(loop->self, HL_DO_UP);
+    case HL_INPUT_WHEEL_DOWN:
+        return loop->screen->act(loop->self, HL_DO_DOWN);
+    default:
+        return HL_EFFECT_DRAW;
+    }
+}
+
+static void carry_out(struct loop *loop, enum hl_effect effect)
+{
+    switch (effect) {
+    case HL_EFFECT_DRAW:
+        break;
+    case HL_EFFECT_REPAINT:
+        clearok(curscr, true);
+        break;
+    case HL_EFFECT_SUSPEND:
+        hl_terminal_suspend(&loop->terminal);
+        break;
+    case HL_EFFECT_QUIT:
+        loop->state = QUIT;
+        break;
+    }
+}
+
+/* All that waits, so that a held key costs one drawing and not a queue of them. Says whether there
+ * was any. */
+static bool take_input(struct loop *loop)
+{
+    bool any = false;
+    while (loop->state == RUNNING) {
+        struct hl_input input = hl_input_next(loop->keys);
+        if (input.kind == HL_INPUT_NONE)
+            break;
+        any = true;
+        if (input.kind == HL_INPUT_LOST)
+            loop->state = LOST;
+        else
+            carry_out(loop, deliver(loop, input));
+    }
+    return any;
+}
+
+static void run(struct loop *loop)
+{
+    while (loop->state == RUNNING) {
+        draw(loop);
+        bool idle = !take_input(loop) && !loop->screen->work(loop->self);
+        if (loop->state == RUNNING && !hl_terminal_wait(&loop->terminal, idle))
+            loop->state = LOST;
+        take_input(loop);
+    }
+}
+
+bool hl_run_screen(const struct hl_screen *screen, void *self, const struct hl_tui_options *options,
+                   struct hl_error *err)
+{
+    struct loop loop = { .screen = screen, .self = self };
+    if (!hl_terminal_open(&loop.terminal, options->mouse, err))
+        return false;
+    loop.keys = hl_input_start(options->mouse);
+    loop.canvas.ascii = options->ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
+    hl_pens_make(&loop.pens, options->theme);
+    run(&loop);
+    hl_canvas_free(&loop.canvas);
+    delwin(loop.keys);
+    hl_terminal_close(&loop.terminal);
+    return loop.state == QUIT || hl_fail(err, "the terminal has gone");
+}
