@@ -18,7 +18,9 @@ int main(int argc, char **argv)
         hl_study_complete(&study, HL_NEED_NAMES);
         ok = hl_view_init(&view, &study, &request.view, &err);
         if (ok)
-            (request.format == HL_FORMAT_JSON ? hl_report_json : hl_report_csv)(&view, &output);
+            (request.format == HL_FORMAT_JSON  ? hl_report_json
+             : request.format == HL_FORMAT_CSV ? hl_report_csv
+                                               : hl_report_text)(&view, &output);
         hl_view_free(&view);
     }
     if (!ok)

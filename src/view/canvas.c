@@ -213,6 +213,15 @@ void hl_canvas_plain(const struct hl_canvas *canvas, struct hl_buf *out)
     }
 }
 
+void hl_canvas_write(struct hl_canvas *canvas, FILE *file)
+{
+    struct hl_buf text = { 0 };
+    hl_canvas_plain(canvas, &text);
+    fputs(hl_buf_str(&text).at, file);
+    hl_buf_free(&text);
+    hl_canvas_clear(canvas);
+}
+
 enum hl_role hl_heat_role(double percent)
 {
     static const double thresholds[HL_HEAT_LEVELS] = { 1, 5, 15, 40 };

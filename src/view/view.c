@@ -32,23 +32,31 @@ static int decimals_for_seconds(const struct hl_view *view)
     return decimals;
 }
 
+static bool any_marks(const struct hl_study *study)
+{
+    for (size_t p = 0; study->profiles.count > 1 && p < study->profiles.count; p++) {
+        const struct hl_profile *profile = study->profiles.at[p];
+        HL_EACH (const struct hl_node, node, &profile->nodes) {
+            if (profile->unplaced || (node->flags & HL_INFERRED))
+                return true;
+        }
+    }
+    return false;
+}
+
 static void build(struct hl_view *view, struct hl_query query, enum hl_grouping grouping)
 {
     hl_groups_free(&view->groups);
     hl_tree_free(&view->tree);
     hl_tree_build(&view->tree, view->study, &query);
     hl_groups_make(&view->groups, &view->tree, grouping);
-    for (hl_measure measure = 0; measure < HL_MEASURES; measure++)
+    bool has_loops = view->tree.rows.count > view->tree.function_count;
+    for (hl_measure measure = 0; measure < HL_MEASURES; measure++) {
+        enum hl_metric metric = hl_measure_metric(measure);
         view->has[measure] = hl_tree_has(&view->tree, measure);
-    /* Without loops, own cost would only repeat the whole. */
-    if (view->tree.rows.count == view->tree.function_count) {
-        for (hl_measure measure = 0; measure < HL_MEASURES; measure++) {
-            enum hl_metric metric = hl_measure_metric(measure);
-            view->repeats_another[measure] = hl_metric_info(metric)->twin < metric;
-        }
-    } else {
-        memset(view->repeats_another, 0, sizeof view->repeats_another);
+        view->repeats_another[measure] = !has_loops && hl_metric_info(metric)->twin < metric;
     }
+    view->has_marks = any_marks(view->study);
     view->second_decimals = decimals_for_seconds(view);
     hl_view_refilter(view);
 }

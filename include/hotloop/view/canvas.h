@@ -4,6 +4,8 @@
 
 #include "hotloop/base/str.h"
 
+#include <stdio.h>
+
 enum { HL_HEAT_LEVELS = 4, HL_CATEGORY_ROLES = 12 };
 
 /* What a piece of text is. A theme says how each looks. */
@@ -88,6 +90,9 @@ void hl_put_line_of(struct hl_canvas *canvas, const struct hl_canvas *from, size
 
 /* Appends the lines as plain text, without spaces at their ends. */
 void hl_canvas_plain(const struct hl_canvas *canvas, struct hl_buf *out);
+
+/* Writes them so, and clears the canvas. */
+void hl_canvas_write(struct hl_canvas *canvas, FILE *file);
 
 /* The role for a share of the run in percent, and for a category. */
 enum hl_role hl_heat_role(double percent);

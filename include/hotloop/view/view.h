@@ -37,6 +37,7 @@ struct hl_view {
     bool reverse;
     uint32_t baseline;
     enum hl_mode mode;
+    bool has_marks; /* some cells are inferred or unplaced */
     int second_decimals;
     struct hl_subtotals *subtotals;
 };

@@ -1,0 +1,66 @@
+/* The lines that a view shows under the user's folds, and the cursor among them. */
+#ifndef HOTLOOP_VIEW_OUTLINE_H
+#define HOTLOOP_VIEW_OUTLINE_H
+
+#include "hotloop/view/list.h"
+#include "hotloop/view/view.h"
+
+struct hl_line {
+    struct hl_item item;
+    uint16_t depth;
+    bool open;
+};
+
+typedef HL_VEC(struct hl_line) hl_line_list;
+
+/* Set `view`, and `all_open` if wanted; then call hl_outline_rebuild. */
+struct hl_outline {
+    struct hl_view *view;
+    hl_line_list lines;
+    struct hl_list list;
+    bool all_open;       /* the state of an item that `folds` does not hold */
+    struct hl_map folds; /* by keys that outlast the tree */
+    int name_width;      /* what the first names would take whole */
+};
+
+/* Finds an item again after the tree or its grouping has changed. */
+struct hl_bookmark {
+    uint64_t group;          /* 0 for none */
+    struct hl_member member; /* its profile is HL_NONE for a group */
+};
+
+/* Makes the lines anew, after any change of the view. The cursor keeps its line number. */
+void hl_outline_rebuild(struct hl_outline *outline);
+void hl_outline_free(struct hl_outline *outline);
+
+/* The cursor's item, or HL_ROOT if there are no lines. */
+struct hl_item hl_outline_item(const struct hl_outline *outline);
+struct hl_bookmark hl_bookmark_of(const struct hl_view *view, struct hl_item item);
+/* Moves the cursor there, unfolding what hides it. Returns false if the item does not show. */
+bool hl_outline_go_to(struct hl_outline *outline, struct hl_bookmark bookmark);
+
+bool hl_can_unfold(struct hl_view *view, struct hl_item item);
+void hl_outline_unfold(struct hl_outline *outline, size_t line);
+void hl_outline_unfold_subtree(struct hl_outline *outline, size_t line);
+void hl_outline_fold(struct hl_outline *outline, size_t line);
+void hl_outline_set_all(struct hl_outline *outline, bool open);
+
+/* The first line from `from` on that shows the item, or HL_NOT_FOUND. */
+size_t hl_outline_find(const struct hl_outline *outline, struct hl_item item, size_t from);
+/* The line after a line and all that is unfolded below it. */
+size_t hl_outline_end_of(const struct hl_outline *outline, size_t line);
+/* The line of the parent; the line itself at the top level. */
+size_t hl_outline_parent(const struct hl_outline *outline, size_t line);
+/* Unfolds from a line down through the costliest children, and returns the line it ends on. */
+size_t hl_outline_hot_path(struct hl_outline *outline, size_t line);
+/* The line of the costliest top-level item. */
+size_t hl_outline_hottest(const struct hl_outline *outline);
+/* The folds and cursor of a first screen: the hot paths of the costliest rows, while they fit. */
+void hl_outline_start(struct hl_outline *outline);
+
+/* Moves the cursor to the next line whose full name holds the text, in any case, unfolding what
+ * hides it and wrapping around. `from_here` lets the cursor's own line match. */
+bool hl_outline_search(struct hl_outline *outline, struct hl_str text, bool forwards,
+                       bool from_here);
+
+#endif

@@ -1,0 +1,116 @@
+/* The text of one cell of the table. */
+#include "view/cell.h"
+
+enum hl_mode hl_mode_of(const struct hl_view *view, struct hl_field field)
+{
+    if (field.kind == HL_FIELD_DELTA)
+        return HL_SHOW_DIFFERENCE;
+    bool compared = field.kind == HL_FIELD_VALUE && field.measure == view->measure &&
+                    field.run != view->baseline;
+    return compared ? view->mode : HL_SHOW_VALUE;
+}
+
+/* A change is coloured once it is a visible part of the run, or of a figure that does not add. */
+static enum hl_role role_of_change(const struct hl_view *view, hl_measure measure, double change,
+                                   double base)
+{
+    static const double least_of_total = 0.005, least_of_figure = 0.02;
+    double total = hl_run_total(&view->tree, view->baseline, measure);
+    if (!(fabs(change) > (hl_known(total) ? least_of_total * total : least_of_figure * fabs(base))))
+        return HL_ROLE_FAINT;
+    bool more_is_better = hl_metric_info(hl_measure_metric(measure))->more_is_better;
+    return (change > 0) == more_is_better ? HL_ROLE_FASTER : HL_ROLE_SLOWER;
+}
+
+enum hl_role hl_format_figures(struct hl_buf *out, const struct hl_view *view,
+                               struct hl_field field, struct hl_figure_pair figures, int width)
+{
+    enum hl_mode mode = hl_mode_of(view, field);
+    if (mode == HL_SHOW_VALUE || !hl_known(figures.change)) {
+        double shown = mode == HL_SHOW_VALUE ? figures.value : HL_UNKNOWN;
+        hl_format_value(out, view, field.measure, shown, width);
+        return hl_known(shown) ? HL_ROLE_TEXT : HL_ROLE_FAINT;
+    }
+    if (mode == HL_SHOW_DIFFERENCE) {
+        size_t start = out->length;
+        hl_buf_puts(out, figures.change < 0 ? "-" : "+");
+        hl_format_value(out, view, field.measure, fabs(figures.change), width - 1);
+        if (!strpbrk(out->at + start, "123456789"))
+            out->at[start] = ' ';
+    } else if (!hl_known(figures.value) || !hl_known(figures.base)) {
+        hl_buf_puts(out, hl_known(figures.value) ? "new" : "gone");
+    } else {
+        hl_format_figure(out, figures.value / figures.base, 2, width - 1);
+        hl_buf_puts(out, figures.base != 0 ? "x" : "");
+    }
+    return role_of_change(view, field.measure, figures.change, figures.base);
+}
+
+static bool is_unplaced(const struct hl_view *view, struct hl_item item, uint32_t run)
+{
+    return view->has_marks && hl_item_marks(&view->groups, item, run) == HL_CELL_UNPLACED;
+}
+
+enum hl_role hl_format_cell(struct hl_buf *out, const struct hl_view *view, struct hl_field field,
+                            struct hl_item item, int width)
+{
+    if (field.kind >= HL_FIELD_CATEGORY) {
+        struct hl_str name = hl_name_str(view->tree.names, hl_field_name(view, field, item));
+        hl_buf_add(out, name);
+        return field.kind == HL_FIELD_CATEGORY ? hl_category_role(name) : HL_ROLE_FAINT;
+    }
+    if (is_unplaced(view, item, field.run)) {
+        hl_buf_puts(out, "?");
+        return HL_ROLE_INFERRED;
+    }
+    if (field.kind == HL_FIELD_RANGE) {
+        double range = hl_field_value(view, field, item);
+        hl_format_figure(out, range, 0, width - 1);
+        hl_buf_puts(out, hl_known(range) ? "%" : "");
+        return hl_known(range) ? HL_ROLE_TEXT : HL_ROLE_FAINT;
+    }
+
+    struct hl_figure_pair figures = { .value = hl_item_value(&view->groups, item, field.run,
+                                                             field.measure) };
+    if (hl_mode_of(view, field) != HL_SHOW_VALUE) {
+        figures.base = hl_item_value(&view->groups, item, view->baseline, field.measure);
+        figures.change = hl_field_value(
+            view, (struct hl_field){ HL_FIELD_DELTA, field.measure, field.run }, item);
+    }
+    enum hl_role role = hl_format_figures(out, view, field, figures, width);
+    if (role != HL_ROLE_TEXT || field.measure != view->measure)
+        return role;
+    if (*hl_cell_mark(view, field, item) == '~')
+        return HL_ROLE_INFERRED;
+    return hl_measure_adds(field.measure)
+               ? hl_heat_role(100 * hl_share_of_run(view, field, figures.value))
+               : role;
+}
+
+double hl_share_of_run(const struct hl_view *view, struct hl_field field, double value)
+{
+    return value / hl_run_total(&view->tree, field.run, hl_measure_metric(field.measure));
+}
+
+const char *hl_cell_mark(const struct hl_view *view, struct hl_field field, struct hl_item item)
+{
+    if (!view->has_marks || field.kind >= HL_FIELD_CATEGORY)
+        return "";
+    unsigned marks = hl_item_marks(&view->groups, item, field.run);
+    if (hl_mode_of(view, field) != HL_SHOW_VALUE)
+        marks |= hl_item_marks(&view->groups, item, view->baseline);
+    return (marks & HL_CELL_PRESENT) && (marks & (HL_CELL_INFERRED | HL_CELL_UNPLACED)) ? "~" : "";
+}
+
+void hl_put_cell_bar(struct hl_canvas *canvas, const struct hl_view *view,
+                     const struct hl_column *column, enum hl_role role, double value)
+{
+    if (!column->bar)
+        return;
+    double longest = 0;
+    for (uint32_t run = 0; run < hl_view_runs(view); run++)
+        longest =
+            fmax(longest, hl_run_total(&view->tree, run, hl_measure_metric(column->field.measure)));
+    hl_pad_to(canvas, column->end + view->has_marks + 1);
+    hl_put_bar(canvas, role, longest > 0 ? value / longest : 0, column->bar);
+}

@@ -1,0 +1,24 @@
+/* What the cells of rows and of totals share. */
+#ifndef HOTLOOP_SRC_VIEW_CELL_H
+#define HOTLOOP_SRC_VIEW_CELL_H
+
+#include "hotloop/view/table.h"
+
+/* A figure, the baseline's, and their difference. The last two matter only in a comparison. */
+struct hl_figure_pair {
+    double value, base, change;
+};
+
+/* Appends the value, difference or ratio, as the field and the view's mode ask. Returns its role.
+ */
+enum hl_role hl_format_figures(struct hl_buf *out, const struct hl_view *view,
+                               struct hl_field field, struct hl_figure_pair figures, int width);
+
+/* A figure as a fraction of its run's total; unknown if the run has none. */
+double hl_share_of_run(const struct hl_view *view, struct hl_field field, double value);
+
+/* Draws the column's bar, if it has one, on the scale of the longest run. */
+void hl_put_cell_bar(struct hl_canvas *canvas, const struct hl_view *view,
+                     const struct hl_column *column, enum hl_role role, double value);
+
+#endif

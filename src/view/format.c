@@ -1,0 +1,78 @@
+/* Figures as text. */
+#include "hotloop/view/format.h"
+
+static bool try_figure(struct hl_buf *out, double value, int decimals, const char *suffix,
+                       int width)
+{
+    size_t start = out->length;
+    for (; decimals >= 0; decimals--) {
+        /* No "-0.00". */
+        double shown = fabs(value) * pow(10, decimals) < 0.5 ? 0 : value;
+        hl_buf_printf(out, "%.*f%s", decimals, shown, suffix);
+        if ((int)(out->length - start) <= width)
+            return true;
+        hl_buf_cut(out, start);
+    }
+    return false;
+}
+
+void hl_format_figure(struct hl_buf *out, double value, int decimals, int width)
+{
+    static const char *const suffixes[] = { "k", "M", "G", "T", "P", "E" };
+    if (!isfinite(value)) {
+        hl_buf_puts(out, "-");
+        return;
+    }
+    if (fabs(value) < 1e5 && try_figure(out, value, decimals, "", width))
+        return;
+    for (size_t i = 0; i < HL_COUNT_OF(suffixes); i++) {
+        value /= 1000;
+        double size = fabs(value);
+        if (size < 999.5 &&
+            try_figure(out, value, size < 9.995 ? 2 : size < 99.95, suffixes[i], width))
+            return;
+    }
+    hl_buf_puts(out, "#");
+}
+
+void hl_format_value(struct hl_buf *out, const struct hl_view *view, hl_measure measure,
+                     double value, int width)
+{
+    enum hl_unit unit = hl_metric_info(hl_measure_metric(measure))->unit;
+    int decimals = unit == HL_UNIT_SECONDS ? view->second_decimals : 2;
+    if (unit == HL_UNIT_WHOLE && (fabs(value) >= 100 || value == floor(value)))
+        decimals = 0;
+    hl_format_figure(out, value, decimals, width);
+}
+
+void hl_format_amount(struct hl_buf *out, const struct hl_view *view, uint32_t run,
+                      hl_measure measure, double value)
+{
+    enum hl_metric metric = hl_measure_metric(measure);
+    const struct hl_event *event = hl_run_figures(&view->tree, run)->event;
+    hl_format_value(out, view, measure, value, HL_ANY_WIDTH);
+    if (hl_metric_info(metric)->unit == HL_UNIT_PERCENT)
+        hl_buf_puts(out, "%");
+    else if (hl_metric_info(metric)->unit == HL_UNIT_SECONDS)
+        hl_buf_puts(out, " s");
+    else if (metric == HL_SAMPLES)
+        hl_buf_puts(out, " samples");
+    else if ((metric == HL_COUNT || metric == HL_SELF_COUNT) && event &&
+             (event->unit || event->name))
+        hl_buf_printf(out, " %s",
+                      hl_name_text(view->tree.names, event->unit ? event->unit : event->name));
+}
+
+void hl_format_title(struct hl_buf *out, hl_measure measure)
+{
+    enum hl_stat stat = hl_measure_stat(measure);
+    hl_buf_printf(out, "%s%s%s", hl_metric_info(hl_measure_metric(measure))->title,
+                  stat == HL_PLAIN ? "" : ", ", hl_stat_name(stat));
+}
+
+void hl_format_heading(struct hl_buf *out, hl_measure measure)
+{
+    enum hl_stat stat = hl_measure_stat(measure);
+    hl_buf_puts(out, stat == HL_PLAIN ? hl_metric_info(hl_measure_metric(measure))->heading
+                                      : hl_stat_name(stat));
+}

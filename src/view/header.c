@@ -1,0 +1,194 @@
+/* The lines above the table: what is shown, what stands out, and the split into categories. */
+#include "hotloop/base/sort.h"
+#include "hotloop/base/text.h"
+#include "hotloop/view/table.h"
+
+void hl_header_make(struct hl_header *header, const struct hl_view *view)
+{
+    hl_groups_make(&header->categories, &view->tree, HL_BY_CATEGORY);
+}
+
+void hl_header_free(struct hl_header *header)
+{
+    hl_groups_free(&header->categories);
+}
+
+static void add_input_name(struct hl_buf *out, const struct hl_view *view)
+{
+    const struct hl_study *study = view->study;
+    struct hl_str path = hl_name_str(&study->names, study->profiles.at[0]->path);
+    hl_str_eat_end(&path, "/");
+    if (study->input_count == 1)
+        hl_buf_add(out, hl_str_base_name(path));
+    else if (hl_view_runs(view) == 1)
+        hl_buf_add(out, hl_name_str(&study->names, study->runs.at[0].label));
+}
+
+static void add_one_run(struct hl_buf *out, const struct hl_view *view)
+{
+    const struct hl_figures *figures = hl_run_figures(&view->tree, 0);
+    hl_name threads = hl_profile_fact(figures->profile, HL_FACT_THREADS);
+    if (hl_run_repeats(&view->tree, 0) > 1)
+        hl_buf_printf(out, "   %u repeats", hl_run_repeats(&view->tree, 0));
+    if (view->tree.amount != HL_COVERAGE) {
+        hl_buf_puts(out, "   ");
+        hl_format_amount(out, view, 0, view->tree.amount,
+                         hl_run_total(&view->tree, 0, view->tree.amount));
+    }
+    if (figures->threads > 1)
+        hl_buf_printf(out, "   %.0f threads", figures->threads);
+    else if (threads && !figures->narrowed &&
+             strcmp(hl_name_text(view->tree.names, threads), "1") != 0)
+        hl_buf_printf(out, "   %s threads", hl_name_text(view->tree.names, threads));
+}
+
+static void add_runs(struct hl_buf *out, const struct hl_table *table, int room)
+{
+    static const char *const modes[HL_MODES] = { "", ", difference", ", ratio" };
+    const struct hl_labels *labels = &table->labels;
+    int shared = hl_text_width(labels->before) + hl_text_width(labels->after);
+    hl_buf_printf(out, "   %u runs", hl_view_runs(table->view));
+    if (shared && shared <= room)
+        hl_buf_printf(out, " \"%.*s*%.*s\"", HL_STR_ARG(labels->before), HL_STR_ARG(labels->after));
+    hl_buf_puts(out, "   ");
+    hl_format_title(out, table->view->measure);
+    hl_buf_puts(out, modes[table->view->mode]);
+}
+
+static void draw_title(struct hl_canvas *canvas, const struct hl_table *table)
+{
+    enum { USUAL_FACTS = 34, LEAST_NAME = 16 };
+    const struct hl_view *view = table->view;
+    const struct hl_event *event = hl_run_figures(&view->tree, view->baseline)->event;
+    struct hl_buf name = { 0 }, facts = { 0 };
+    add_input_name(&name, view);
+    if (hl_view_runs(view) == 1)
+        add_one_run(&facts, view);
+    else
+        add_runs(&facts, table, canvas->width - USUAL_FACTS - hl_text_width(hl_buf_str(&name)));
+    if (event && event->name &&
+        !hl_str_has(hl_buf_str(&facts), hl_name_text(view->tree.names, event->name)))
+        hl_buf_printf(&facts, "   %s", hl_name_text(view->tree.names, event->name));
+
+    hl_new_line(canvas);
+    hl_puts(canvas, HL_ROLE_TITLE, name.length ? "hotloop  " : "hotloop");
+    int room = hl_room(canvas) - hl_text_width(hl_buf_str(&facts));
+    hl_put_cut(canvas, HL_ROLE_TITLE, hl_buf_str(&name), HL_MAX(room, LEAST_NAME));
+    hl_put_cut(canvas, HL_ROLE_TEXT, hl_buf_str(&facts), hl_room(canvas));
+    hl_buf_free(&name);
+    hl_buf_free(&facts);
+}
+
+static void draw_fastest(struct hl_canvas *canvas, const struct hl_table *table)
+{
+    const struct hl_view *view = table->view;
+    enum hl_metric amount = view->tree.amount;
+    hl_new_line(canvas);
+    if (amount == HL_COVERAGE) {
+        hl_putf(canvas, HL_ROLE_WARNING,
+                "These runs have no unit in common, so only their shares are compared.");
+        return;
+    }
+    uint32_t best = view->baseline;
+    for (uint32_t run = 0; run < hl_view_runs(view); run++) {
+        if (hl_run_total(&view->tree, run, amount) < hl_run_total(&view->tree, best, amount))
+            best = run;
+    }
+    struct hl_buf text = { 0 };
+    double least = hl_run_total(&view->tree, best, amount);
+    hl_format_amount(&text, view, best, amount, least);
+    if (best != view->baseline)
+        hl_buf_printf(&text, ", %.2fx %.*s",
+                      hl_run_total(&view->tree, view->baseline, amount) / least,
+                      HL_STR_ARG(table->labels.of_run[view->baseline]));
+    hl_putf(canvas, HL_ROLE_TEXT, "%s: %.*s, %s.", amount == HL_TIME ? "Fastest" : "Least",
+            HL_STR_ARG(table->labels.of_run[best]), text.at);
+    hl_buf_free(&text);
+}
+
+static size_t count_notes(const struct hl_study *study)
+{
+    struct hl_map seen = { 0 };
+    for (size_t p = 0; p < study->profiles.count; p++) {
+        HL_EACH (const hl_name, note, &study->profiles.at[p]->notes)
+            hl_map_slot(&seen, *note);
+    }
+    size_t count = seen.entries.count;
+    hl_map_free(&seen);
+    return count;
+}
+
+/* The largest categories that fit before `end`, then the rest as one. */
+static void put_split(struct hl_canvas *canvas, const struct hl_groups *categories, uint32_t run,
+                      int end)
+{
+    enum { ROOM_FOR_REST = sizeof "other 10.00%" };
+    size_t count = categories->all.count;
+    struct hl_keyed *order = HL_NEW(struct hl_keyed, count);
+    for (uint32_t i = 0; i < count; i++) {
+        double share = hl_item_value(categories, (struct hl_item){ i, HL_NONE }, run, HL_COVERAGE);
+        order[i] = (struct hl_keyed){ hl_sort_key(share, true), i };
+    }
+    hl_sort_keyed(order, count);
+    double rest = 0;
+    for (size_t i = 0; i < count; i++) {
+        double share =
+            hl_item_value(categories, (struct hl_item){ order[i].item, HL_NONE }, run, HL_COVERAGE);
+        struct hl_str name =
+            hl_name_str(categories->tree->names, categories->all.at[order[i].item].key);
+        int needed =
+            hl_text_width(name) + (int)sizeof " 10.00% " + (i + 1 < count ? ROOM_FOR_REST : 0);
+        if (rest > 0 || !name.length || !(share >= 0.005) || hl_column_now(canvas) + needed > end) {
+            rest += hl_known_or(share, 0);
+            continue;
+        }
+        hl_put(canvas, hl_category_role(name), name);
+        hl_putf(canvas, HL_ROLE_TEXT, " %.2f%%  ", share);
+    }
+    if (rest >= 0.005)
+        hl_putf(canvas, HL_ROLE_FAINT, "other %.2f%%  ", rest);
+    free(order);
+}
+
+static void draw_split(struct hl_canvas *canvas, const struct hl_header *header,
+                       const struct hl_table *table)
+{
+    const struct hl_view *view = table->view;
+    uint32_t run = table->focus == HL_NONE ? view->baseline : table->focus;
+    const struct hl_event *event = hl_run_figures(&view->tree, run)->event;
+    size_t notes = canvas->height ? count_notes(view->study) : 0;
+    struct hl_buf warning = { 0 }, unlisted = { 0 };
+    if (notes)
+        hl_buf_printf(&warning, "! %zu note%s (i)", notes, notes > 1 ? "s" : "");
+    if (event && event->unlisted >= 0.005)
+        hl_buf_printf(&unlisted, "not listed %.2f%%  ", event->unlisted);
+
+    hl_new_line(canvas);
+    if (header->categories.all.count > 1 ||
+        (header->categories.all.count && header->categories.all.at[0].key)) {
+        if (hl_view_runs(view) > 1) {
+            hl_put_cut(canvas, HL_ROLE_TEXT, table->labels.of_run[run], canvas->width / 4);
+            hl_puts(canvas, HL_ROLE_TEXT, ": ");
+        }
+        put_split(canvas, &header->categories, run,
+                  canvas->width - (int)(warning.length + unlisted.length));
+    }
+    hl_put(canvas, HL_ROLE_FAINT, hl_buf_str(&unlisted));
+    hl_put_right(canvas, HL_ROLE_WARNING, hl_buf_str(&warning), canvas->width);
+    hl_buf_free(&warning);
+    hl_buf_free(&unlisted);
+}
+
+void hl_draw_header(struct hl_canvas *canvas, const struct hl_header *header,
+                    const struct hl_table *table)
+{
+    enum { LEAST_FOR_TITLE = 8, LEAST_FOR_ALL = 14 };
+    int height = canvas->height ? canvas->height : LEAST_FOR_ALL;
+    if (height >= LEAST_FOR_TITLE)
+        draw_title(canvas, table);
+    if (height < LEAST_FOR_ALL)
+        return;
+    if (hl_view_runs(table->view) > 1)
+        draw_fastest(canvas, table);
+    draw_split(canvas, header, table);
+}

@@ -1,0 +1,288 @@
+/* Chooses the columns that fit, and places them. */
+#include "hotloop/base/text.h"
+#include "hotloop/view/table.h"
+
+enum {
+    NARROWEST_NAME = 26, /* with nine runs in 80 columns */
+    NARROWEST_CELL = 6,  /* five characters and a space */
+    USUAL_CELL = 8,
+    WIDEST_LABEL = 24,
+    NARROWEST_BAR = 5,
+    WIDEST_BAR = 24,
+};
+
+static int clamp(int value, int low, int high)
+{
+    return HL_MAX(low, HL_MIN(value, high));
+}
+
+/* While they are chosen, a column's `end` is its width with the space before it. */
+static void add_column(struct hl_table *table, struct hl_field field, int width, int bar)
+{
+    HL_PUSH(&table->columns, (struct hl_column){ .field = field, .end = width, .bar = bar });
+}
+
+static int mark_width(const struct hl_view *view)
+{
+    return view->has_marks;
+}
+
+static void place_columns(struct hl_table *table, int width, int name_width)
+{
+    int used = 0, bars = 0;
+    HL_EACH (const struct hl_column, column, &table->columns) {
+        used += column->end + mark_width(table->view) + (column->bar ? column->bar + 1 : 0);
+        bars += column->bar > 0;
+    }
+    /* On a wide screen, figures stay near their names and the bars get what is over. */
+    int name_end = HL_MAX(width - used, 0);
+    int over = width > 100 ? HL_MAX(name_end - HL_MAX(name_width, 44), 0) : 0;
+    int at = table->name_end = name_end - over;
+    HL_EACH (struct hl_column, column, &table->columns) {
+        column->start = at + 1;
+        column->end += at;
+        at = column->end + mark_width(table->view);
+        if (column->bar) {
+            column->bar = HL_MIN(column->bar + over / bars, WIDEST_BAR);
+            at += column->bar + 1;
+        }
+    }
+}
+
+/* The columns of one run, in their order. Those of lower rank are the last to go. */
+static const struct {
+    enum hl_field_kind kind;
+    enum hl_metric metric;
+    int rank;
+} usual_columns[] = {
+    { HL_FIELD_VALUE, HL_COVERAGE, 0 },       { HL_FIELD_VALUE, HL_SELF_COVERAGE, 3 },
+    { HL_FIELD_VALUE, HL_TOTAL_COVERAGE, 3 }, { HL_FIELD_VALUE, HL_TIME, 1 },
+    { HL_FIELD_VALUE, HL_COUNT, 9 },          { HL_FIELD_VALUE, HL_SAMPLES, 8 },
+    { HL_FIELD_VALUE, HL_MAX_TIME, 4 },       { HL_FIELD_VALUE, HL_THREADS, 5 },
+    { HL_FIELD_VALUE, HL_VECTOR_RATIO, 4 },   { HL_FIELD_VALUE, HL_GFLOPS, 8 },
+    { HL_FIELD_VALUE, HL_CPU_TIME, 10 },      { HL_FIELD_VALUE, HL_COVERAGE_DEV, 10 },
+    { HL_FIELD_VALUE, HL_TIME_DEV, 10 },      { HL_FIELD_CATEGORY, HL_COVERAGE, 6 },
+    { HL_FIELD_MODULE, HL_COVERAGE, 7 },
+};
+
+enum { LAST_RANK = 10 };
+
+struct wish {
+    struct hl_field field;
+    int rank, width;
+    bool granted;
+};
+
+typedef HL_VEC(struct wish) wish_list;
+
+static int width_for(const struct hl_view *view, struct hl_field field, bool wide)
+{
+    if (field.kind == HL_FIELD_CATEGORY)
+        return (int)strlen("  category");
+    if (field.kind == HL_FIELD_MODULE)
+        return wide ? 26 : 18;
+    if (field.kind == HL_FIELD_RANGE)
+        return (int)strlen(" range");
+    const struct hl_metric_info *info = hl_metric_info(hl_measure_metric(field.measure));
+    bool few_digits = field.measure == HL_THREADS || field.measure == HL_RUN_COUNT;
+    int digits = few_digits ? 4 : info->unit == HL_UNIT_SECONDS ? view->second_decimals + 3 : 5;
+    int heading = hl_measure_stat(field.measure) == HL_PLAIN ? (int)strlen(info->heading) : 0;
+    bool sorted = view->sort.kind == HL_FIELD_VALUE && view->sort.measure == field.measure;
+    return HL_MAX(digits + wide, heading + sorted) + 1 + wide;
+}
+
+static void wish_for(wish_list *wishes, const struct hl_view *view, struct hl_field field, int rank)
+{
+    if (field.kind == HL_FIELD_VALUE && !view->has[field.measure])
+        return;
+    HL_EACH (struct wish, wish, wishes) {
+        if (wish->field.kind == field.kind && wish->field.measure == field.measure) {
+            wish->rank = HL_MIN(wish->rank, rank);
+            return;
+        }
+    }
+    HL_PUSH(wishes, (struct wish){ .field = field, .rank = rank });
+}
+
+static void wish_for_value(wish_list *wishes, const struct hl_view *view, hl_measure measure,
+                           int rank)
+{
+    wish_for(wishes, view, (struct hl_field){ HL_FIELD_VALUE, measure, 0 }, rank);
+}
+
+/* The spread is that of the chosen metric, or at first that of the time. */
+static void wish_for_spread(wish_list *wishes, const struct hl_view *view)
+{
+    enum hl_metric metric = hl_measure_metric(view->measure);
+    if (metric == HL_COVERAGE || !view->has[hl_measure_of(metric, HL_STAT_MED)])
+        metric = view->tree.amount;
+    if (!view->has[hl_measure_of(metric, HL_STAT_MED)])
+        return;
+    wish_for_value(wishes, view, hl_measure_of(metric, HL_STAT_MIN), 2);
+    wish_for_value(wishes, view, hl_measure_of(metric, HL_STAT_MED), 2);
+    wish_for_value(wishes, view, hl_measure_of(metric, HL_STAT_MAX), 2);
+    wish_for(wishes, view, (struct hl_field){ HL_FIELD_RANGE, metric, 0 }, 1);
+    wish_for_value(wishes, view, HL_RUN_COUNT, 2);
+}
+
+static void list_wishes(wish_list *wishes, const struct hl_view *view)
+{
+    wish_for_value(wishes, view, view->measure, 0);
+    HL_EACH (const hl_measure, measure, &view->options->columns)
+        wish_for_value(wishes, view, *measure, 1);
+    for (size_t i = 0; !view->options->columns.count && i < HL_COUNT_OF(usual_columns); i++) {
+        enum hl_metric metric = usual_columns[i].metric;
+        int rank = metric == view->tree.amount && metric == HL_COUNT ? 4 : usual_columns[i].rank;
+        bool one_thread = (metric == HL_MAX_TIME || metric == HL_THREADS) &&
+                          hl_run_figures(&view->tree, 0)->threads == 1;
+        if (!view->repeats_another[metric])
+            wish_for(wishes, view, (struct hl_field){ usual_columns[i].kind, metric, 0 },
+                     one_thread ? LAST_RANK : rank);
+        if (metric == HL_TIME)
+            wish_for_spread(wishes, view);
+    }
+    if (view->sort.kind == HL_FIELD_VALUE)
+        wish_for_value(wishes, view, view->sort.measure, LAST_RANK);
+}
+
+static void lay_out_one_run(struct hl_table *table, int width, int name_width)
+{
+    const struct hl_view *view = table->view;
+    bool wide = width >= HL_WIDE;
+    int bar = wide && hl_measure_adds(view->measure) ? 10 : 0;
+    int room =
+        width - clamp(name_width, HL_MIN(30, width / 2), width * 9 / 20) - (bar ? bar + 1 : 0);
+    wish_list wishes = { 0 };
+    list_wishes(&wishes, view);
+    for (int rank = 0; rank <= LAST_RANK; rank++) {
+        HL_EACH (struct wish, wish, &wishes) {
+            wish->width = width_for(view, wish->field, wide);
+            int needed = wish->width + mark_width(view);
+            if (wish->rank == rank && (needed <= room || wish == wishes.at)) {
+                wish->granted = true;
+                room -= needed;
+            }
+        }
+    }
+    HL_EACH (const struct wish, wish, &wishes) {
+        if (wish->granted)
+            add_column(table, wish->field, wish->width, wish == wishes.at ? bar : 0);
+    }
+    HL_VEC_FREE(&wishes);
+}
+
+/* Keeps the baseline, and a window on the other runs that holds the focus. */
+static void lay_out_window(struct hl_table *table, uint32_t fit)
+{
+    const struct hl_view *view = table->view;
+    uint32_t others = hl_view_runs(view) - 1;
+    table->shown = HL_MAX(fit, 2) - 1;
+    if (table->focus != HL_NONE && table->focus != view->baseline) {
+        uint32_t focus = table->focus - (table->focus > view->baseline);
+        table->first =
+            (uint32_t)clamp((int)table->first, (int)(focus + 1 - table->shown), (int)focus);
+    }
+    table->first = HL_MIN(table->first, others - table->shown);
+    struct hl_field field = { HL_FIELD_VALUE, view->measure, view->baseline };
+    add_column(table, field, USUAL_CELL - 1, 0);
+    for (uint32_t i = table->first; i < table->first + table->shown; i++) {
+        field.run = i + (i >= view->baseline);
+        add_column(table, field, USUAL_CELL - 1, 0);
+    }
+}
+
+/* What stands beside each run's figure. */
+struct extras {
+    int bar;
+    bool delta;
+    hl_measure measures[2];
+    int measure_count;
+};
+
+/* Takes what it grants off `room`. */
+static struct extras choose_extras(const struct hl_view *view, bool wide, int *room)
+{
+    int runs = (int)hl_view_runs(view), cell = USUAL_CELL + mark_width(view);
+    struct extras extras = { 0 };
+    bool adds = hl_measure_adds(view->measure);
+    if (wide && adds && *room >= runs * (NARROWEST_BAR + 1)) {
+        extras.bar = NARROWEST_BAR;
+        *room -= runs * (NARROWEST_BAR + 1);
+    }
+    if (view->mode == HL_SHOW_VALUE && *room >= (runs - 1) * cell) {
+        extras.delta = true;
+        *room -= (runs - 1) * cell;
+    }
+    const hl_measure more[] = { view->tree.amount, HL_COVERAGE, HL_MAX_TIME };
+    for (size_t i = 0; wide && i < HL_COUNT_OF(more) && *room >= runs * cell; i++) {
+        if (view->has[more[i]] && more[i] != view->measure && (i == 0 || more[i] != more[0]) &&
+            extras.measure_count < (int)HL_COUNT_OF(extras.measures)) {
+            extras.measures[extras.measure_count++] = more[i];
+            *room -= runs * cell;
+        }
+    }
+    return extras;
+}
+
+static void lay_out_all_runs(struct hl_table *table, int width, int name_width)
+{
+    const struct hl_view *view = table->view;
+    int runs = (int)hl_view_runs(view), marks = mark_width(view);
+    int names =
+        clamp(name_width, NARROWEST_NAME, width >= HL_WIDE ? width * 3 / 10 : width * 9 / 20);
+    int cell = clamp((width - names) / runs - marks, NARROWEST_CELL, USUAL_CELL);
+    int room = width - names - runs * (cell + marks);
+    struct extras extras = choose_extras(view, width >= HL_WIDE, &room);
+    table->blocks = extras.bar || extras.delta || extras.measure_count;
+
+    for (uint32_t run = 0; run < hl_view_runs(view); run++) {
+        bool delta = extras.delta && run != view->baseline;
+        int beside = (delta + extras.measure_count) * (USUAL_CELL + marks) +
+                     (extras.bar ? extras.bar + 1 : 0);
+        int label = HL_MIN(hl_text_width(table->labels.of_run[run]), WIDEST_LABEL) + 2 +
+                    2 * (run == view->baseline);
+        int wider = clamp(label - beside - cell, 0, room / (runs - (int)run));
+        room -= wider;
+        add_column(table, (struct hl_field){ HL_FIELD_VALUE, view->measure, run }, cell + wider,
+                   extras.bar);
+        if (delta)
+            add_column(table, (struct hl_field){ HL_FIELD_DELTA, view->measure, run }, USUAL_CELL,
+                       0);
+        for (int i = 0; i < extras.measure_count; i++)
+            add_column(table, (struct hl_field){ HL_FIELD_VALUE, extras.measures[i], run },
+                       USUAL_CELL, 0);
+    }
+}
+
+void hl_table_lay_out(struct hl_table *table, int width, int name_width)
+{
+    const struct hl_view *view = table->view;
+    int runs = (int)hl_view_runs(view), marks = mark_width(view);
+    int room = width - HL_MIN(NARROWEST_NAME, width / 2);
+    hl_labels_free(&table->labels);
+    hl_labels_make(&table->labels, view->study);
+    table->columns.count = 0;
+    table->blocks = false;
+    table->shown = (uint32_t)runs - 1;
+    if (runs == 1)
+        lay_out_one_run(table, width, name_width);
+    else if (runs * (NARROWEST_CELL + marks) <= room)
+        lay_out_all_runs(table, width, name_width);
+    else
+        lay_out_window(table, (uint32_t)(HL_MIN(room, width * 3 / 4) / (USUAL_CELL - 1 + marks)));
+    place_columns(table, width, name_width);
+}
+
+int hl_table_natural_width(const struct hl_view *view, int name_width)
+{
+    enum { USUAL_WIDTH = 100, WIDEST_NAME = 60 };
+    int runs = (int)hl_view_runs(view);
+    return HL_MAX(USUAL_WIDTH,
+                  HL_MIN(name_width, WIDEST_NAME) + runs * (USUAL_CELL + mark_width(view)));
+}
+
+void hl_table_free(struct hl_table *table)
+{
+    hl_labels_free(&table->labels);
+    HL_VEC_FREE(&table->columns);
+}

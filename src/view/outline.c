@@ -1,0 +1,252 @@
+#include "hotloop/view/outline.h"
+
+#include "hotloop/base/text.h"
+#include "hotloop/view/format.h"
+
+static uint64_t group_key(const struct hl_view *view, uint32_t index)
+{
+    if (index == HL_NONE)
+        return 0;
+    const struct hl_group *group = &view->groups.all.at[index];
+    return hl_hash(view->groups.grouping, hl_pair(group->key, group->line));
+}
+
+struct hl_bookmark hl_bookmark_of(const struct hl_view *view, struct hl_item item)
+{
+    struct hl_bookmark bookmark = { group_key(view, item.group), { HL_NONE, HL_NONE } };
+    if (item.row != HL_NONE)
+        bookmark.member = *hl_row_members(&view->tree, item.row);
+    return bookmark;
+}
+
+/* A row keeps its fold under every grouping. */
+static uint64_t fold_key(const struct hl_view *view, struct hl_item item)
+{
+    struct hl_bookmark bookmark = hl_bookmark_of(view, item);
+    return item.row == HL_NONE ? bookmark.group
+                               : hl_pair(bookmark.member.profile, bookmark.member.node);
+}
+
+static bool is_open(const struct hl_outline *outline, struct hl_item item)
+{
+    uint32_t set =
+        outline->folds.entries.count &&
+                (item.row == HL_NONE || outline->view->tree.rows.at[item.row].child_count)
+            ? hl_map_get(&outline->folds, fold_key(outline->view, item))
+            : HL_NONE;
+    if (set != HL_NONE)
+        return set;
+    return outline->all_open || (item.row == HL_NONE && outline->view->filter.text.length);
+}
+
+static void set_open(struct hl_outline *outline, struct hl_item item, bool open)
+{
+    *hl_map_slot(&outline->folds, fold_key(outline->view, item)) = open;
+}
+
+/* A source line with one function that has neither name nor loops has nothing more to show. */
+static bool is_bare_source_line(const struct hl_view *view, struct hl_item item)
+{
+    if (item.row != HL_NONE || view->groups.grouping != HL_BY_SOURCE)
+        return false;
+    const struct hl_group *group = &view->groups.all.at[item.group];
+    hl_row_id only = view->groups.functions.at[group->first];
+    return group->key && group->count == 1 && !view->tree.rows.at[only].child_count &&
+           !hl_row_node(&view->tree, only)->name;
+}
+
+bool hl_can_unfold(struct hl_view *view, struct hl_item item)
+{
+    return !is_bare_source_line(view, item) && hl_view_has_children(view, item);
+}
+
+/* With `force`, it opens all that it passes. */
+static void add_children(struct hl_outline *outline, hl_line_list *lines, struct hl_item parent,
+                         size_t depth, bool force)
+{
+    hl_item_list children = { 0 };
+    hl_view_children(outline->view, parent, &children);
+    HL_RESERVE(lines, lines->count + children.count);
+    bool flat = outline->view->tree.rows.count == outline->view->tree.function_count;
+    HL_EACH (const struct hl_item, child, &children) {
+        bool open = !(flat && child->row != HL_NONE) && (force || is_open(outline, *child)) &&
+                    hl_can_unfold(outline->view, *child);
+        HL_PUSH(lines, (struct hl_line){ *child, (uint16_t)depth, open });
+        if (open && force)
+            set_open(outline, *child, true);
+        if (open)
+            add_children(outline, lines, *child, depth + 1, force);
+    }
+    HL_VEC_FREE(&children);
+}
+
+static int width_of(const struct hl_view *view, struct hl_item item, struct hl_buf *text)
+{
+    hl_buf_cut(text, 0);
+    hl_format_item(text, view, item, HL_ANY_WIDTH);
+    return hl_text_width(hl_buf_str(text));
+}
+
+/* It only grows, so that columns do not jump about. */
+static void measure_names(struct hl_outline *outline)
+{
+    enum { LINES_TO_TRY = 60, MARKS = 5 };
+    const struct hl_view *view = outline->view;
+    struct hl_buf text = { 0 };
+    for (size_t i = 0; i < HL_MIN(outline->lines.count, LINES_TO_TRY); i++) {
+        struct hl_line line = outline->lines.at[i];
+        int width = width_of(view, line.item, &text);
+        if (line.item.row == HL_NONE && !line.open) {
+            line.item.row = view->groups.functions.at[view->groups.all.at[line.item.group].first];
+            width += 2 + width_of(view, line.item, &text);
+        }
+        outline->name_width = HL_MAX(outline->name_width, MARKS + 2 * line.depth + width);
+    }
+    hl_buf_free(&text);
+}
+
+void hl_outline_rebuild(struct hl_outline *outline)
+{
+    outline->lines.count = 0;
+    add_children(outline, &outline->lines, HL_ROOT, 0, false);
+    if (outline->list.cursor >= outline->lines.count)
+        outline->list.cursor = 0;
+    measure_names(outline);
+}
+
+void hl_outline_free(struct hl_outline *outline)
+{
+    HL_VEC_FREE(&outline->lines);
+    hl_map_free(&outline->folds);
+}
+
+struct hl_item hl_outline_item(const struct hl_outline *outline)
+{
+    return outline->lines.count ? outline->lines.at[outline->list.cursor].item : HL_ROOT;
+}
+
+size_t hl_outline_end_of(const struct hl_outline *outline, size_t line)
+{
+    size_t end = line + 1;
+    while (end < outline->lines.count &&
+           outline->lines.at[end].depth > outline->lines.at[line].depth)
+        end++;
+    return end;
+}
+
+/* Replaces the lines below a line. */
+static void splice(struct hl_outline *outline, size_t line, const hl_line_list *below)
+{
+    hl_line_list *lines = &outline->lines;
+    size_t end = hl_outline_end_of(outline, line), after = lines->count - end;
+    size_t new_end = line + 1 + below->count;
+    HL_RESERVE(lines, new_end + after);
+    memmove(&lines->at[new_end], &lines->at[end], after * sizeof *lines->at);
+    if (below->count)
+        memcpy(&lines->at[line + 1], below->at, below->count * sizeof *lines->at);
+    lines->count = new_end + after;
+    lines->at[line].open = below->count > 0;
+    set_open(outline, lines->at[line].item, below->count > 0);
+    size_t *cursor = &outline->list.cursor;
+    if (*cursor > line)
+        *cursor = *cursor < end ? line : *cursor - end + new_end;
+}
+
+static void unfold(struct hl_outline *outline, size_t line, bool force)
+{
+    struct hl_line parent = outline->lines.at[line];
+    if ((parent.open && !force) || !hl_can_unfold(outline->view, parent.item))
+        return;
+    hl_line_list below = { 0 };
+    add_children(outline, &below, parent.item, parent.depth + 1U, force);
+    splice(outline, line, &below);
+    HL_VEC_FREE(&below);
+}
+
+void hl_outline_unfold(struct hl_outline *outline, size_t line)
+{
+    unfold(outline, line, false);
+}
+
+void hl_outline_unfold_subtree(struct hl_outline *outline, size_t line)
+{
+    unfold(outline, line, true);
+}
+
+void hl_outline_fold(struct hl_outline *outline, size_t line)
+{
+    if (outline->lines.at[line].open)
+        splice(outline, line, &(hl_line_list){ 0 });
+}
+
+size_t hl_outline_parent(const struct hl_outline *outline, size_t line)
+{
+    size_t depth = outline->lines.at[line].depth;
+    while (depth && outline->lines.at[line].depth >= depth)
+        line--;
+    return line;
+}
+
+void hl_outline_set_all(struct hl_outline *outline, bool open)
+{
+    size_t line = outline->list.cursor;
+    while (!open && outline->lines.count && outline->lines.at[line].depth)
+        line = hl_outline_parent(outline, line);
+    struct hl_item item = outline->lines.count ? outline->lines.at[line].item : HL_ROOT;
+    outline->all_open = open;
+    hl_map_free(&outline->folds);
+    hl_outline_rebuild(outline);
+    hl_outline_go_to(outline, hl_bookmark_of(outline->view, item));
+}
+
+/* The group that holds the function: the one with the key, if it does; else the first. */
+static uint32_t group_holding(const struct hl_view *view, hl_row_id function, uint64_t key)
+{
+    const struct hl_groups *groups = &view->groups;
+    uint32_t found = HL_NONE;
+    for (uint32_t index = 0; index < groups->all.count; index++) {
+        const struct hl_group *group = &groups->all.at[index];
+        bool holds = function == HL_NONE && group_key(view, index) == key;
+        for (uint32_t i = 0; function != HL_NONE && !holds && i < group->count; i++)
+            holds = groups->functions.at[group->first + i] == function;
+        if (holds && (found == HL_NONE || group_key(view, index) == key))
+            found = index;
+    }
+    return found;
+}
+
+size_t hl_outline_find(const struct hl_outline *outline, struct hl_item item, size_t from)
+{
+    while (from < outline->lines.count && !hl_item_equal(outline->lines.at[from].item, item))
+        from++;
+    return from < outline->lines.count ? from : HL_NOT_FOUND;
+}
+
+/* The item's line, with its parents unfolded. */
+static size_t reveal(struct hl_outline *outline, struct hl_item item)
+{
+    if (item.row == HL_NONE)
+        return hl_outline_find(outline, item, 0);
+    struct hl_item parent = { item.group, outline->view->tree.rows.at[item.row].parent };
+    if (hl_item_equal(parent, HL_ROOT))
+        return hl_outline_find(outline, item, 0);
+    size_t above = reveal(outline, parent);
+    if (above == HL_NOT_FOUND || is_bare_source_line(outline->view, parent))
+        return above;
+    hl_outline_unfold(outline, above);
+    return hl_outline_find(outline, item, above);
+}
+
+bool hl_outline_go_to(struct hl_outline *outline, struct hl_bookmark bookmark)
+{
+    const struct hl_view *view = outline->view;
+    struct hl_item item = HL_ROOT;
+    if (bookmark.member.profile != HL_NONE)
+        item.row = view->tree.row_of[bookmark.member.profile][bookmark.member.node];
+    hl_row_id function = item.row == HL_NONE ? HL_NONE : hl_row_function(&view->tree, item.row);
+    item.group = group_holding(view, function, bookmark.group);
+    size_t line = reveal(outline, item);
+    if (line != HL_NOT_FOUND)
+        outline->list.cursor = line;
+    return line != HL_NOT_FOUND;
+}

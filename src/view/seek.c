@@ -1,0 +1,140 @@
+/* Finds the lines that matter in an outline: by cost, and by name. */
+#include "hotloop/view/outline.h"
+
+size_t hl_outline_hot_path(struct hl_outline *outline, size_t line)
+{
+    for (;;) {
+        hl_outline_unfold(outline, line);
+        if (!outline->lines.at[line].open)
+            return line;
+        struct hl_item child = hl_view_hottest_child(outline->view, outline->lines.at[line].item);
+        line = hl_outline_find(outline, child, line);
+    }
+}
+
+size_t hl_outline_hottest(const struct hl_outline *outline)
+{
+    size_t line = hl_outline_find(outline, hl_view_hottest_child(outline->view, HL_ROOT), 0);
+    return line == HL_NOT_FOUND ? 0 : line;
+}
+
+static bool count_child(struct hl_view *view, struct hl_item item, void *left)
+{
+    (void)view, (void)item;
+    return --*(int *)left < 0;
+}
+
+/* Like hl_outline_hot_path, but only while there are lines left in `budget`. */
+static void open_within(struct hl_outline *outline, size_t line, int *budget)
+{
+    for (;;) {
+        struct hl_item item = outline->lines.at[line].item;
+        int left = *budget;
+        bool alone = hl_outline_end_of(outline, 0) == outline->lines.count && line == 0;
+        if (!alone && hl_view_any_child(outline->view, item, count_child, &left))
+            return;
+        *budget = left;
+        hl_outline_unfold(outline, line);
+        if (!outline->lines.at[line].open)
+            return;
+        line = hl_outline_find(outline, hl_view_hottest_child(outline->view, item), line);
+    }
+}
+
+/* Folded, a group of one function names it already. */
+static bool worth_opening(const struct hl_view *view, struct hl_item item)
+{
+    static const double least_coverage = 0.5;
+    if (item.row == HL_NONE) {
+        const struct hl_group *group = &view->groups.all.at[item.group];
+        hl_row_id first = view->groups.functions.at[group->first];
+        if (group->count == 1 && !view->tree.rows.at[first].child_count &&
+            view->groups.grouping == HL_BY_SOURCE)
+            return false;
+    }
+    return hl_item_largest(&view->groups, item, HL_COVERAGE) >= least_coverage;
+}
+
+void hl_outline_start(struct hl_outline *outline)
+{
+    enum { ROWS_TO_TRY = 6, LINES_TO_ADD = 16 };
+    if (!outline->lines.count)
+        return;
+    int budget = LINES_TO_ADD;
+    outline->list.cursor = hl_outline_hottest(outline);
+    if (worth_opening(outline->view, hl_outline_item(outline)))
+        open_within(outline, outline->list.cursor, &budget);
+    size_t line = 0;
+    for (int i = 0; i < ROWS_TO_TRY && line < outline->lines.count; i++) {
+        if (!outline->lines.at[line].open &&
+            worth_opening(outline->view, outline->lines.at[line].item))
+            open_within(outline, line, &budget);
+        line = hl_outline_end_of(outline, line);
+    }
+}
+
+struct search {
+    struct hl_outline *outline;
+    struct hl_str text;
+    struct hl_buf scratch;
+};
+
+static bool name_matches(struct search *search, struct hl_item item)
+{
+    struct hl_str name = hl_item_name(&search->outline->view->groups, item, &search->scratch);
+    return hl_str_find_nocase(name, search->text) != HL_NOT_FOUND;
+}
+
+static bool matches_at_or_below(struct hl_view *view, struct hl_item item, void *search)
+{
+    return name_matches(search, item) || hl_view_any_child(view, item, matches_at_or_below, search);
+}
+
+/* Unfolds a line that hides a match, and says whether it did. */
+static bool uncover(struct search *search, size_t line)
+{
+    struct hl_outline *outline = search->outline;
+    if (outline->lines.at[line].open ||
+        !hl_view_any_child(outline->view, outline->lines.at[line].item, matches_at_or_below,
+                           search))
+        return false;
+    hl_outline_unfold(outline, line);
+    return outline->lines.at[line].open;
+}
+
+static size_t next_match(struct search *search, size_t line, bool from_here)
+{
+    for (; line < search->outline->lines.count; line++, from_here = true) {
+        if (from_here && name_matches(search, search->outline->lines.at[line].item))
+            return line;
+        uncover(search, line);
+    }
+    return HL_NOT_FOUND;
+}
+
+static size_t previous_match(struct search *search, size_t line)
+{
+    while (line-- > 0) {
+        if (uncover(search, line))
+            line = hl_outline_end_of(search->outline, line);
+        else if (name_matches(search, search->outline->lines.at[line].item))
+            return line;
+    }
+    return HL_NOT_FOUND;
+}
+
+bool hl_outline_search(struct hl_outline *outline, struct hl_str text, bool forwards,
+                       bool from_here)
+{
+    struct search search = { outline, text, { 0 } };
+    size_t cursor = outline->list.cursor;
+    size_t line =
+        forwards ? next_match(&search, cursor, from_here) : previous_match(&search, cursor);
+    if (line == HL_NOT_FOUND)
+        line =
+            forwards ? next_match(&search, 0, true) : previous_match(&search, outline->lines.count);
+    if (line != HL_NOT_FOUND)
+        outline->list.cursor = line;
+    hl_buf_free(&search.scratch);
+    return line != HL_NOT_FOUND;
+}

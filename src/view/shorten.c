@@ -1,0 +1,151 @@
+/* Names of functions and groups, made to fit. */
+#include "hotloop/base/text.h"
+#include "hotloop/model/symbol.h"
+#include "hotloop/view/format.h"
+
+static bool fits(struct hl_str text, int width)
+{
+    return hl_text_head(text, width).length == text.length;
+}
+
+/* Appends the text with what stands within <> and () replaced by …. */
+static void add_collapsed(struct hl_buf *out, struct hl_str text)
+{
+    if (hl_str_starts(text, "operator")) {
+        hl_buf_add(out, hl_str_slice(text, 0, hl_str_find(text, HL_STR(" <"))));
+        return;
+    }
+    size_t depth = 0, opened = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.at[i];
+        if (depth && (c == '>' || c == ')') && --depth == 0 && i > opened + 1)
+            hl_buf_puts(out, "…");
+        if (!depth)
+            hl_buf_add(out, hl_str_slice(text, i, i + 1));
+        if ((c == '<' || c == '(') && depth++ == 0)
+            opened = i;
+    }
+}
+
+static void add_without_middle(struct hl_buf *out, struct hl_str text, int width)
+{
+    if (fits(text, width)) {
+        hl_buf_add(out, text);
+    } else if (width > 0) {
+        int tail = (width - 1) * 2 / 5;
+        hl_buf_add(out, hl_text_head(text, width - 1 - tail));
+        hl_buf_puts(out, "…");
+        hl_buf_add(out, hl_text_tail(text, tail));
+    }
+}
+
+enum step { WITH_ARGUMENTS, WITH_TEMPLATES, WITH_SCOPE };
+
+static void compose(struct hl_buf *text, const struct hl_name_parts *parts, enum step step)
+{
+    void (*add)(struct hl_buf *, struct hl_str) = step == WITH_SCOPE ? add_collapsed : hl_buf_add;
+    hl_buf_cut(text, 0);
+    add(text, parts->scope);
+    hl_buf_puts(text, parts->scope.length ? "::" : "");
+    add(text, parts->base);
+    if (step == WITH_ARGUMENTS)
+        hl_buf_add(text, parts->arguments);
+    hl_buf_puts(text, hl_str_starts(parts->suffix, ".") ? " " : "");
+    hl_buf_add(text, parts->suffix);
+}
+
+static void add_shortened(struct hl_buf *out, const struct hl_name_parts *parts, int width)
+{
+    struct hl_buf text = { 0 };
+    for (enum step step = WITH_ARGUMENTS; step <= WITH_SCOPE; step++) {
+        compose(&text, parts, step);
+        if (fits(hl_buf_str(&text), width))
+            break;
+    }
+    struct hl_str rest = hl_buf_str(&text);
+    for (size_t cut; !fits(rest, width - (rest.at != text.at)) &&
+                     (cut = hl_str_find(hl_str_from(rest, 1), HL_STR("::"))) != HL_NOT_FOUND;)
+        rest = hl_str_from(rest, cut + 1);
+    bool lost_scope = rest.at != text.at;
+    if (lost_scope && fits(rest, width - 1))
+        hl_buf_puts(out, "…");
+    else if (lost_scope)
+        hl_str_eat(&rest, "::");
+    add_without_middle(out, rest, width);
+    hl_buf_free(&text);
+}
+
+void hl_shorten_name(struct hl_buf *out, struct hl_str name, int width)
+{
+    if (fits(name, width)) {
+        hl_buf_add(out, name);
+        return;
+    }
+    struct hl_name_parts parts = hl_split_name(name);
+    add_shortened(out, &parts, width);
+}
+
+/* Whether the row is one OpenMP region that its compilers named differently. */
+static bool is_renamed_region(const struct hl_tree *tree, hl_row_id row)
+{
+    const struct hl_node *first = hl_row_node(tree, row);
+    for (uint32_t i = 1; i < tree->rows.at[row].member_count; i++) {
+        if (hl_member_node(tree, hl_row_members(tree, row)[i])->name != first->name)
+            return (first->flags & HL_PARALLEL) ||
+                   hl_is_parallel_body(hl_name_str(tree->names, first->name));
+    }
+    return false;
+}
+
+static bool is_catch_all(const struct hl_node *node, struct hl_str name)
+{
+    return (node->flags & HL_UNNAMED) || hl_str_is(name, "unknown_function") ||
+           hl_str_is(name, "Unknown function");
+}
+
+static void add_function(struct hl_buf *out, const struct hl_tree *tree, hl_row_id row,
+                         struct hl_str name, int width)
+{
+    static const char parallel[] = " [parallel]";
+    hl_name module = hl_row_module(tree, row);
+    if (module && is_catch_all(hl_row_node(tree, row), name)) {
+        struct hl_buf text = { 0 };
+        hl_buf_printf(&text, "%s in %s", name.at, hl_name_text(tree->names, module));
+        add_without_middle(out, hl_buf_str(&text), width);
+        hl_buf_free(&text);
+    } else if (is_renamed_region(tree, row) && width > (int)sizeof parallel + 2) {
+        struct hl_name_parts parts = hl_split_name(name);
+        parts.suffix.length = 0;
+        add_shortened(out, &parts, width - (int)strlen(parallel));
+        hl_buf_puts(out, parallel);
+    } else {
+        hl_shorten_name(out, name, width);
+    }
+}
+
+void hl_format_item(struct hl_buf *out, const struct hl_view *view, struct hl_item item, int width)
+{
+    struct hl_buf scratch = { 0 };
+    struct hl_str name = hl_item_name(&view->groups, item, &scratch);
+    if (item.row < view->tree.function_count) {
+        add_function(out, &view->tree, item.row, name, width);
+    } else if (fits(name, width)) {
+        hl_buf_add(out, name);
+    } else if (item.row == HL_NONE && view->groups.grouping == HL_BY_SCOPE) {
+        hl_shorten_name(out, name, width);
+    } else if (item.row == HL_NONE && view->groups.grouping == HL_BY_FILE && width > 1) {
+        hl_buf_puts(out, "…");
+        hl_buf_add(out, hl_text_tail(name, width - 1));
+    } else {
+        /* A loop in inlined code ends in that function's name, which matters least. */
+        size_t inlined = item.row == HL_NONE ? HL_NOT_FOUND : hl_str_find(name, HL_STR(" in "));
+        struct hl_str own = hl_str_slice(name, 0, inlined);
+        int left = width - hl_text_width(own) - (int)strlen(" in ");
+        add_without_middle(out, own, width);
+        if (inlined != HL_NOT_FOUND && left >= 6) {
+            hl_buf_puts(out, " in ");
+            hl_shorten_name(out, hl_str_from(name, inlined + strlen(" in ")), left);
+        }
+    }
+    hl_buf_free(&scratch);
+}
