@@ -1,0 +1,54 @@
+#include "read/perf_report/probe.h"
+
+#include "read/perf_report/paste.h"
+#include "read/perf_report/preamble.h"
+#include "read/perf_report/words.h"
+
+bool hl_perf_is_surely_row(struct hl_str line)
+{
+    struct hl_str rest = hl_perf_skip_fold(line);
+    double share;
+    return hl_perf_take_share(&rest, &share) && hl_perf_find_mark(rest) != HL_NOT_FOUND;
+}
+
+/* A row without a symbol could be any tool's, unless it has a thread or the kernel as perf writes
+ * them, or ends in a shared library. */
+static bool is_likely_row(struct hl_str line)
+{
+    struct hl_perf_layout layout;
+    if (hl_perf_guess_layout(line, 1, &layout) != HL_PERF_GUESSED)
+        return false;
+    struct hl_str before, last = line;
+    hl_str_split_last(line, ' ', &before, &last);
+    return hl_perf_layout_has(&layout, HL_PERF_THREAD) || hl_str_is(last, "[kernel.kallsyms]") ||
+           (layout.count <= 3 && (hl_str_ends(last, ".so") || hl_str_has(last, ".so.")));
+}
+
+static bool is_heading(struct hl_str line)
+{
+    struct hl_perf_heading heading;
+    struct hl_str text;
+    hl_perf_is_comment(line, &text);
+    /* The other headings are too plain to be sure of. */
+    return hl_perf_starts_report(text) ||
+           ((hl_str_starts(text, "Samples:") || hl_str_starts(text, "PerfTop:")) &&
+            hl_perf_read_heading(text, &heading));
+}
+
+bool hl_perf_report_probe(const struct hl_source *source)
+{
+    struct hl_str head = hl_source_head(source), line;
+    if (hl_str_find_byte(head, '\0') != HL_NOT_FOUND)
+        return false;
+    struct hl_buf scratch = { 0 }, unread = { 0 };
+    struct hl_perf_layout layout;
+    bool found = false;
+    while (!found && hl_next_line(&head, &line)) {
+        line = hl_perf_clean_line(line, &scratch);
+        found = is_heading(line) || hl_perf_read_titles(line, &layout, &unread) ||
+                hl_perf_is_surely_row(line) || is_likely_row(line);
+    }
+    hl_buf_free(&scratch);
+    hl_buf_free(&unread);
+    return found;
+}
