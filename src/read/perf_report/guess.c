@@ -111,6 +111,16 @@ static void guess_all_keys(struct hl_perf_layout *layout, struct hl_str keys)
     guess_keys(layout, keys);
 }
 
+/* Whether a row without a mark starts as perf's do, and so is neither prose nor a line of a call
+ * graph: `rest` follows a share with two decimals, and starts with a gap. */
+static bool follows_perf_share(struct hl_str row, struct hl_str rest)
+{
+    struct hl_str share = hl_str_slice(row, 0, row.length - rest.length);
+    size_t decimals = strlen(".00%");
+    return hl_perf_at_gap(rest) && share.length > decimals &&
+           (share.at[share.length - decimals] == '.' || share.at[share.length - decimals] == ',');
+}
+
 enum hl_perf_guess hl_perf_guess_layout(struct hl_str row, size_t events,
                                         struct hl_perf_layout *layout)
 {
@@ -122,9 +132,8 @@ enum hl_perf_guess hl_perf_guess_layout(struct hl_str row, size_t events,
             break;
         deltas += is_signed;
     }
-    /* A line of a call graph has one space after its share, and no mark. */
     if (!shares || shares % events ||
-        (!hl_perf_at_gap(rest) && hl_perf_find_mark(rest) == HL_NOT_FOUND))
+        (!follows_perf_share(row, rest) && hl_perf_find_mark(rest) == HL_NOT_FOUND))
         return HL_PERF_NOT_A_ROW;
 
     *layout = (struct hl_perf_layout){ .guessed = true, .squeezed = !hl_perf_at_gap(rest) };

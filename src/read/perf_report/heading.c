@@ -70,7 +70,8 @@ bool hl_perf_read_event_count(struct hl_str text, double *count)
 static void read_rest_of_screen_title(struct hl_str text, struct hl_perf_heading *heading)
 {
     struct hl_str command = text, module = text;
-    hl_perf_read_event_count(text, &heading->count);
+    heading->ends_in_count = hl_perf_read_event_count(text, &heading->count) &&
+                             hl_is_digit(text.at[text.length - 1]) && !hl_str_has(text, " lost: ");
     heading->is_live = hl_str_has(text, " Hz,") || hl_str_has(text, " lost: ");
     if (skip_past(&command, ", Thread: "))
         heading->command = up_to(up_to(command, ", "), "(");

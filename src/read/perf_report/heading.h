@@ -9,7 +9,8 @@ struct hl_perf_heading {
     struct hl_str command, module; /* that the screen is zoomed into; their columns are gone */
     double samples, count;         /* of all its events together, or unknown */
     bool samples_are_exact;
-    bool is_live; /* a refresh of `perf top`, whose counts fade with time */
+    bool ends_in_count; /* which a narrow screen may have cut short */
+    bool is_live;       /* a refresh of `perf top`, whose counts fade with time */
 };
 
 /* Reads the line with which a listing starts. This and the next take the text after any "#". */

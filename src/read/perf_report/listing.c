@@ -131,6 +131,18 @@ bool hl_perf_listing_add(struct hl_perf_listing *listing, struct hl_str line)
     return true;
 }
 
+bool hl_perf_listing_add_to_nameless_group(struct hl_perf_listing *listing, struct hl_str line)
+{
+    if (listing->events[0] || listing->event_count > 1 || listing->layout.files)
+        return false;
+    while (++listing->event_count <= HL_PERF_MOST_SERIES) {
+        if (hl_perf_listing_add(listing, line))
+            return true;
+    }
+    listing->event_count = 1;
+    return false;
+}
+
 void hl_perf_listing_settle_guess(struct hl_perf_listing *listing)
 {
     struct hl_perf_layout *layout = &listing->layout;

@@ -46,6 +46,9 @@ bool hl_perf_listing_set_heading(struct hl_perf_listing *listing,
 /* Adds the line if it is a row. Of a hierarchy only the leaves are kept. */
 bool hl_perf_listing_add(struct hl_perf_listing *listing, struct hl_str line);
 
+/* For a first row that does not fit: where no heading names the events, it may be a group's. */
+bool hl_perf_listing_add_to_nameless_group(struct hl_perf_listing *listing, struct hl_str line);
+
 static inline size_t hl_perf_listing_series(const struct hl_perf_listing *listing)
 {
     return listing->layout.files ? listing->layout.files : listing->event_count;

@@ -71,6 +71,12 @@ struct hl_str hl_perf_clean_line(struct hl_str line, struct hl_buf *scratch)
     return line;
 }
 
+size_t hl_perf_screen_width(struct hl_str line)
+{
+    line = without_padding(line);
+    return hl_str_eat_end(&line, "▒") || hl_str_eat_end(&line, "◆") ? line.length + 1 : 0;
+}
+
 /* The offset of the first word from `from` up to `to` that is a share. */
 static size_t find_share(struct hl_str text, size_t from, size_t to)
 {

@@ -8,6 +8,9 @@
  * and may lie in `scratch`. */
 struct hl_str hl_perf_clean_line(struct hl_str line, struct hl_buf *scratch);
 
+/* The columns of the screen that a line was copied from, if it ends in the scroll bar; else 0. */
+size_t hl_perf_screen_width(struct hl_str line);
+
 /* Takes one line of the listing off a clean line. Where a paste lost line ends there are several.
  */
 bool hl_perf_next_unjoined(struct hl_str *rest, struct hl_str *line);

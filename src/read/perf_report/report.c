@@ -22,6 +22,7 @@ struct reading {
     struct hl_perf_listing *refresh;          /* the best of `perf top` so far, or NULL */
     size_t listings;                          /* that have entered a run */
     bool interrupted;                         /* other text has come since the last row */
+    size_t count_ends_at; /* the length of the heading, if its count could be cut off; else 0 */
     uint64_t bad_rows, first_bad_line;
     struct hl_buf clean_line, unread_titles;
 };
@@ -149,8 +150,10 @@ static bool read_other_line(struct reading *reading, struct hl_str line)
     struct hl_str text;
     bool is_comment = hl_perf_is_comment(line, &text), has_rows = listing->keys.count > 0;
     listing->has_footer |= is_comment && has_rows;
-    if (hl_perf_read_heading(text, &heading))
+    if (hl_perf_read_heading(text, &heading)) {
+        reading->count_ends_at = heading.ends_in_count ? line.length : 0;
         return start_listing(reading, &heading);
+    }
     if (hl_perf_read_titles(line, &layout, &reading->unread_titles))
         return set_layout(reading, &layout);
     if (!has_rows && (hl_perf_read_event_count(text, &listing->count) ||
@@ -165,6 +168,8 @@ static bool read_other_line(struct reading *reading, struct hl_str line)
     bool titles_lack_symbol = is_row && !hl_perf_layout_has(&listing->layout, HL_PERF_SYMBOL);
     if (!has_rows && (!listing->layout.count || titles_lack_symbol))
         return read_untitled_row(reading, line);
+    if (!has_rows && hl_perf_listing_add_to_nameless_group(listing, line))
+        return true;
     if (is_row && !reading->bad_rows++)
         reading->first_bad_line = hl_source_line(reading->source);
     return true;
@@ -178,10 +183,22 @@ static bool read_line(struct reading *reading, struct hl_str line)
     return !reading->interrupted || read_other_line(reading, line);
 }
 
+/* A heading as wide as the screen may have lost the last digits of its count. */
+static void doubt_count_at_edge(struct reading *reading, struct hl_str line)
+{
+    size_t width = reading->count_ends_at ? hl_perf_screen_width(line) : 0;
+    if (!width)
+        return;
+    if (reading->count_ends_at >= width)
+        reading->listing->count = HL_UNKNOWN;
+    reading->count_ends_at = 0;
+}
+
 static bool read_lines(struct reading *reading)
 {
     struct hl_str rest, line;
     while (hl_source_next_line(reading->source, &rest)) {
+        doubt_count_at_edge(reading, rest);
         rest = hl_perf_clean_line(rest, &reading->clean_line);
         while (hl_perf_next_unjoined(&rest, &line)) {
             if (!read_line(reading, line))

@@ -92,23 +92,29 @@ static bool read_symbol(struct hl_str cell, struct hl_perf_row *row)
     return true;
 }
 
+/* Not if it has swallowed a symbol or a share, as when the row has other columns than expected. */
+static bool can_be_name(struct hl_str cell)
+{
+    return hl_perf_find_mark(cell) == HL_NOT_FOUND && !hl_str_ends(cell, "%");
+}
+
 static bool read_key(enum hl_perf_column_kind kind, struct hl_str cell, struct hl_perf_row *row)
 {
     struct hl_str command;
     switch (kind) {
     case HL_PERF_COMMAND:
         row->command = cell;
-        return hl_perf_find_mark(cell) == HL_NOT_FOUND;
+        return can_be_name(cell);
     case HL_PERF_THREAD:
         if (!hl_perf_parse_thread(cell, &row->tid, &command))
             return false;
         /* That is the thread's last command; a Command column has the one of the moment. */
         if (!row->command.length)
             row->command = hl_str_trim(command);
-        return hl_perf_find_mark(cell) == HL_NOT_FOUND;
+        return can_be_name(cell);
     case HL_PERF_MODULE:
         row->module = cell;
-        return hl_perf_find_mark(cell) == HL_NOT_FOUND;
+        return can_be_name(cell);
     case HL_PERF_SYMBOL:
         return read_symbol(cell, row);
     case HL_PERF_BARE_SYMBOL:

@@ -47,12 +47,15 @@ static bool has_event(const struct hl_perf_runs *runs, hl_name event)
 static void add_notes(struct hl_profile *profile, const struct hl_perf_listing *listing)
 {
     const struct hl_perf_layout *layout = &listing->layout;
-    if (layout->guessed) {
+    /* `perf top --stdio` never has titles. */
+    if (layout->guessed && (!listing->is_live || hl_perf_layout_has(layout, HL_PERF_CHILDREN))) {
         struct hl_buf titles = { 0 };
         hl_perf_describe_layout(layout, &titles);
         hl_add_note(profile, "The columns have no titles, and were taken to be: %s.", titles.at);
         hl_buf_free(&titles);
     }
+    if (listing->event_count > 1 && !listing->events[0])
+        hl_add_note(profile, "No heading names the events of this group: only the first is read.");
     if (listing->unread_titles)
         hl_add_note(profile, "These columns are not read: %s.",
                     hl_name_text(profile->names, listing->unread_titles));

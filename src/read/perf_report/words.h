@@ -19,7 +19,7 @@ static inline struct hl_str hl_perf_skip_space(struct hl_str text)
 static inline bool hl_perf_at_gap(struct hl_str text)
 {
     return text.length && (text.at[0] == '\t' ||
-                           (text.at[0] == ' ' && text.length > 1 && hl_is_space(text.at[1])));
+                           (hl_is_space(text.at[0]) && text.length > 1 && hl_is_space(text.at[1])));
 }
 
 /* Whether the line starts with "#". Either way, `text` is the line from its first word after it. */
