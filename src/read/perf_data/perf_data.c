@@ -1,9 +1,210 @@
+/* perf.data: a file, a saved pipe, or the directory that `perf record --threads` writes. */
+#include "hotloop/binary/namer.h"
+#include "read/perf_data/features.h"
+#include "read/perf_data/finish.h"
+#include "read/perf_data/header.h"
+#include "read/perf_data/records.h"
 #include "read/reader.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* One file of the recording. The first has the header; the others have only records. */
+struct part {
+    struct perf_records records;
+    uint64_t time; /* of the last record read that had one */
+};
+
+struct reading {
+    struct perf_recording recording;
+    struct perf_header header;
+    HL_VEC(struct part) parts;
+};
 
 static bool probe(const struct hl_source *source)
 {
-    (void)source;
-    return false;
+    if (!hl_source_is_directory(source))
+        return hl_perf_has_magic(hl_source_head(source));
+    struct hl_error ignored;
+    struct hl_source *data = hl_source_open_in(source, "data", &ignored);
+    bool found = data && hl_perf_has_magic(hl_source_head(data));
+    hl_source_close(data);
+    return found;
 }
 
-const struct hl_reader hl_perf_data_reader = { .name = "perf-data", .probe = probe };
+static void add_part(struct reading *reading, struct hl_source *source, uint64_t end)
+{
+    HL_PUSH(&reading->parts, (struct part){ .records = { .source = source, .end = end } });
+}
+
+/* They are numbered from 0 without a gap. */
+static bool open_other_parts(struct reading *reading, const struct hl_source *directory,
+                             struct hl_error *err)
+{
+    struct hl_buf path = { 0 };
+    bool ok = true;
+    for (size_t number = 0; ok; number++) {
+        hl_buf_cut(&path, 0);
+        hl_buf_printf(&path, "%s/data.%zu", hl_source_path(directory), number);
+        if (access(path.at, F_OK) != 0)
+            break;
+        struct hl_source *part =
+            hl_source_open_in(directory, hl_str_base_name(hl_buf_str(&path)).at, err);
+        ok = part != NULL;
+        if (ok)
+            add_part(reading, part, UINT64_MAX);
+    }
+    hl_buf_free(&path);
+    return ok;
+}
+
+static struct part *furthest_behind(const struct reading *reading)
+{
+    struct part *found = NULL;
+    HL_EACH (struct part, part, &reading->parts) {
+        if (part->records.ending == ENDING_NONE_YET && (!found || part->time < found->time))
+            found = part;
+    }
+    return found;
+}
+
+/* Parts take turns, so that records of about the same time come together. */
+static void read_records(struct reading *reading)
+{
+    enum { TURN = 1024 };
+    struct perf_record record;
+    for (struct part *part; (part = furthest_behind(reading));) {
+        for (int i = 0; i < TURN && hl_perf_next_record(&part->records, &record); i++) {
+            /* A round of one part says nothing of the others. */
+            if (record.type == RECORD_FINISHED_ROUND && reading->parts.count > 1)
+                continue;
+            uint64_t time = hl_perf_recording_take(&reading->recording, &record);
+            part->time = time ? time : part->time;
+        }
+    }
+}
+
+static void note_ending(struct reading *reading, const struct perf_records *records)
+{
+    struct hl_profile *profile = reading->recording.profile;
+    uint64_t offset = hl_source_offset(records->source);
+    const char *name = reading->parts.count > 1
+                           ? hl_str_base_name(hl_str_of(hl_source_path(records->source))).at
+                           : "The recording";
+    if (records->ending == ENDING_IN_TEXT)
+        hl_add_note(profile,
+                    "%s has text from byte %" PRIu64 " on, such as perf's messages. "
+                    "Only the samples before it are shown.",
+                    name, offset);
+    else if (records->ending == ENDING_DAMAGED)
+        hl_add_note(profile,
+                    "%s is damaged at byte %" PRIu64 ". Only the samples before it are shown.",
+                    name, offset);
+    else if (records->ending == ENDING_CUT && !reading->header.unfinished)
+        hl_add_note(profile,
+                    "%s is cut short at byte %" PRIu64 ". Only the samples before it are shown.",
+                    name, offset);
+    reading->recording.incomplete |= records->ending >= ENDING_CUT;
+}
+
+static bool read_all(struct reading *reading, struct hl_source *input, struct hl_source *first,
+                     struct hl_error *err)
+{
+    struct perf_recording *recording = &reading->recording;
+    if (!hl_perf_read_header(first, recording, &reading->header, err))
+        return false;
+    add_part(reading, first, reading->header.data_end);
+    if (input != first && !open_other_parts(reading, input, err))
+        return false;
+    if (reading->header.features >> FEATURE_DIRECTORY & 1 && reading->parts.count == 1)
+        return hl_fail(err,
+                       "%s: the samples are in data.0, data.1 and so on: give the directory "
+                       "that holds them all",
+                       hl_source_path(first));
+
+    read_records(reading);
+    HL_EACH (const struct part, part, &reading->parts) {
+        if (!hl_source_finish(part->records.source, err))
+            return false;
+        note_ending(reading, &part->records);
+    }
+    recording->incomplete |= reading->header.unfinished || hl_source_was_cut(first);
+    if (reading->header.unfinished)
+        hl_add_note(recording->profile,
+                    "perf did not finish this recording, as when a job's time "
+                    "limit kills it. These are the samples that it had written.");
+    if (!hl_perf_read_features(first, recording, &reading->header) && !recording->incomplete)
+        hl_add_note(recording->profile,
+                    "The end of the recording is cut short or damaged. It has "
+                    "all its samples, but may lack build ids and details of the machine.");
+    return true;
+}
+
+/* Says why, where more is known than that there are none. */
+static bool check_for_samples(const struct reading *reading, const struct hl_source *input,
+                              struct hl_error *err)
+{
+    const struct perf_recording *recording = &reading->recording;
+    const struct hl_profile *profile = recording->profile;
+    if (profile->events.count)
+        return true;
+    const char *why = "The program may have ended before the first one.";
+    if (recording->has_trace)
+        why = "It holds a processor trace: make samples of that with `perf inject --itrace`.";
+    else if (recording->unreadable)
+        why = "Its records are damaged.";
+    else if (profile->notes.count)
+        why = hl_name_text(profile->names, profile->notes.at[0]);
+    return hl_fail(err, "%s: this recording has no samples. %s", hl_source_path(input), why);
+}
+
+/* A recording has no date but its file's. One that comes through a pipe has none. */
+static int64_t date_of(const struct hl_source *source)
+{
+    struct stat status;
+    bool found = strcmp(hl_source_path(source), "standard input") == 0
+                     ? fstat(STDIN_FILENO, &status) == 0
+                     : stat(hl_source_path(source), &status) == 0;
+    return found && S_ISREG(status.st_mode) ? status.st_mtime : 0;
+}
+
+static bool read_perf_data(struct hl_source *input, struct hl_builder *builder,
+                           struct hl_error *err)
+{
+    struct hl_source *first =
+        hl_source_is_directory(input) ? hl_source_open_in(input, "data", err) : input;
+    if (!first)
+        return false;
+    struct hl_profile *profile = hl_builder_begin(builder, HL_STR(""));
+    struct reading reading = { 0 };
+    hl_perf_recording_start(&reading.recording, profile);
+    hl_set_fact(profile, HL_FACT_PROFILER, HL_STR("perf"));
+    bool ok = read_all(&reading, input, first, err);
+    hl_perf_finish(&reading.recording);
+    ok = ok && check_for_samples(&reading, input, err);
+
+    struct hl_origin origin = { .symfs = hl_source_options(input)->symfs,
+                                .recorded_at = date_of(first),
+                                .kernel_symbol = reading.recording.files.kernel_symbol,
+                                .kernel_at = reading.recording.files.kernel_at,
+                                .kernel_release = reading.recording.kernel_release };
+    HL_EACH (struct part, part, &reading.parts) {
+        hl_perf_records_free(&part->records);
+        if (part->records.source != first)
+            hl_source_close(part->records.source);
+    }
+    if (first != input)
+        hl_source_close(first);
+    HL_VEC_FREE(&reading.parts);
+    hl_perf_recording_free(&reading.recording);
+    if (ok)
+        hl_name_sites(profile, &origin);
+    return ok;
+}
+
+const struct hl_reader hl_perf_data_reader = { .name = "perf-data",
+                                               .title = "perf recording",
+                                               .directory_sign = "perf's file \"data\"",
+                                               .probe = probe,
+                                               .read = read_perf_data };

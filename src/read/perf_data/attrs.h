@@ -1,0 +1,80 @@
+/* The events that were recorded (perf's "attributes"), and where their records keep each field. */
+#ifndef HOTLOOP_SRC_READ_PERF_DATA_ATTRS_H
+#define HOTLOOP_SRC_READ_PERF_DATA_ATTRS_H
+
+#include "hotloop/base/names.h"
+#include "hotloop/model/clock.h"
+#include "read/perf_data/format.h"
+
+enum {
+    MOST_ATTRS = 10000,
+    SHORTEST_ATTR = 64,
+    NO_FIELD = 1 << 20 /* an offset past any record, where numbers read as 0 */
+};
+
+struct perf_attr {
+    uint32_t type;
+    uint64_t config, flags;
+    uint64_t frequency; /* samples a second; 0 if it is the period that is fixed */
+    uint64_t period;    /* what a sample counts if it does not say */
+    hl_name name;       /* 0 until the recording gives one */
+
+    /* Offsets in a sample's body, or NO_FIELD. */
+    uint32_t ip_at, tid_at, time_at, id_at, cpu_at, period_at;
+    uint32_t fixed_size; /* of all these; the counters and the call chain follow */
+    /* How far from the end of the kernel's other records, or NO_FIELD. */
+    uint32_t time_from_end, id_from_end;
+
+    /* Counters that are read with each sample: a heading, then one or a group of values. */
+    bool has_counters, counters_in_group;
+    uint32_t counters_heading, counter_size, counter_id_at;
+
+    bool has_chain;
+    bool chain_is_partial; /* it lacks user code, so it is of no use */
+};
+
+/* All zeros is empty. */
+struct perf_attrs {
+    HL_VEC(struct perf_attr) all;
+    struct hl_map by_id;
+};
+
+/* From a perf_event_attr of any size, and the ids of its counters. False if there are too many. */
+bool hl_perf_add_attr(struct perf_attrs *attrs, struct hl_str bytes, struct hl_str ids);
+void hl_perf_attrs_free(struct perf_attrs *attrs);
+
+/* The attribute that a record of the kernel belongs to, or HL_NONE. */
+uint32_t hl_perf_attr_by_id(const struct perf_attrs *attrs, const struct perf_record *record);
+
+static inline uint32_t hl_perf_attr_of(const struct perf_attrs *attrs,
+                                       const struct perf_record *record)
+{
+    return attrs->all.count == 1 ? 0 : hl_perf_attr_by_id(attrs, record);
+}
+
+/* The parts of a sample that vary in length. */
+struct perf_sample_tail {
+    struct hl_str counters; /* values, without their heading */
+    struct hl_str chain;    /* addresses, from the leaf outward */
+    size_t end;             /* of the last of these in the body */
+};
+
+/* Returns false if the body is too short for them. */
+bool hl_perf_sample_tail(const struct perf_attr *attr, struct hl_str body,
+                         struct perf_sample_tail *tail);
+
+/* Whether the counters of an event's threads run apart, though they have one id. */
+bool hl_perf_counts_by_thread(const struct perf_attr *attr);
+bool hl_perf_leaves_out_kernel(const struct perf_attr *attr);
+
+/* Whether the event is known by a number of the CPU's own, so that only its name tells what it is.
+ */
+bool hl_perf_is_cpu_specific(const struct perf_attr *attr);
+
+/* How its counts go with time, if such an event turns out to be cycles. */
+enum hl_pace hl_perf_likely_pace(const struct perf_attr *attr);
+
+/* The name that perf would give it, for a recording that has lost its names. */
+hl_name hl_perf_usual_name(const struct perf_attr *attr, struct hl_names *names);
+
+#endif

@@ -1,0 +1,41 @@
+/* The files that a recording's processes map. Only those with samples become modules. */
+#ifndef HOTLOOP_SRC_READ_PERF_DATA_FILES_H
+#define HOTLOOP_SRC_READ_PERF_DATA_FILES_H
+
+#include "read/perf_data/format.h"
+#include "read/perf_data/tasks.h"
+
+struct perf_file {
+    hl_name path, build_id;
+    hl_module_id module; /* HL_NONE until it is needed */
+    enum { ROLE_UNKNOWN, ROLE_LIBRARY, ROLE_PROGRAM } role;
+};
+
+/* Start with `profile` set, and all else zero. */
+struct perf_files {
+    struct hl_profile *profile;
+    HL_VEC(struct perf_file) all;
+    struct hl_map by_identity;       /* path and build id */
+    struct hl_map listed_ids;        /* from a path to the build id that perf lists for it */
+    struct perf_space *kernel_space; /* its modules; all other addresses are its own */
+    uint32_t last_version;           /* of any space */
+    hl_name kernel_symbol;           /* as struct hl_origin has them */
+    uint64_t kernel_at;
+};
+
+/* Takes in an MMAP or MMAP2 record. */
+void hl_perf_map_file(struct perf_files *files, struct perf_tasks *tasks,
+                      const struct perf_record *record);
+
+/* Takes in an entry of perf's list of build ids. */
+void hl_perf_list_build_id(struct perf_files *files, const struct perf_record *record);
+
+hl_module_id hl_perf_module_of_file(struct perf_files *files, uint32_t file);
+hl_module_id hl_perf_kernel_module(struct perf_files *files);
+
+/* Gives the modules their build ids, and says which are programs. Call it after the last record. */
+void hl_perf_describe_modules(const struct perf_files *files);
+
+void hl_perf_files_free(struct perf_files *files);
+
+#endif

@@ -1,0 +1,195 @@
+#include "read/perf_data/finish.h"
+
+#include "read/events.h"
+#include "read/perf_data/features.h"
+
+#include <inttypes.h>
+
+/* With more of the samples missing than this, time without samples is not known to be idle. */
+static const double negligible_loss = 0.01;
+
+/* The same event can be asked for twice. */
+static hl_name distinct_name(struct hl_names *names, struct hl_map *uses, hl_name name)
+{
+    uint32_t *count = hl_map_slot(uses, name);
+    *count = *count == HL_NONE ? 1 : *count + 1;
+    return *count == 1 ? name : hl_internf(names, "%s#%" PRIu32, hl_name_text(names, name), *count);
+}
+
+static void name_events(struct perf_recording *recording)
+{
+    struct hl_profile *profile = recording->profile;
+    for (hl_event_id event = 0; event < profile->events.count; event++) {
+        const struct perf_attr *attr = &recording->attrs.all.at[event];
+        hl_name name = attr->name ? attr->name : hl_perf_usual_name(attr, profile->names);
+        profile->events.at[event].name = name;
+        if (hl_perf_is_cpu_specific(attr) &&
+            hl_event_kind_of(hl_name_str(profile->names, name)) != HL_EVENT_CYCLES)
+            hl_clock_set_pace(recording->clock, event, HL_PACE_NONE);
+    }
+}
+
+/* Afterwards the attributes still go with the events, one to one. */
+static void keep_sampled_events(struct perf_recording *recording)
+{
+    struct hl_profile *profile = recording->profile;
+    struct hl_map uses = { 0 };
+    double *samples = HL_NEW(double, profile->events.count);
+    size_t kept = 0;
+    for (size_t i = 0; i < profile->events.count; i++) {
+        struct hl_event event = profile->events.at[i];
+        if (!event.costs.count)
+            continue;
+        event.name = distinct_name(profile->names, &uses, event.name);
+        samples[kept] = event.total.samples;
+        recording->attrs.all.at[kept] = recording->attrs.all.at[i];
+        profile->events.at[kept++] = event;
+    }
+    profile->events.count = recording->attrs.all.count = kept;
+    hl_choose_default_event(profile, samples);
+    hl_map_free(&uses);
+    free(samples);
+}
+
+/* Where the recorded command starts among perf's arguments; their count if that is not known. The
+ * kernel keeps only the start of a program's name. */
+static size_t start_of_command(const struct perf_recording *recording)
+{
+    const struct hl_names *names = recording->profile->names;
+    const char *program = hl_name_text(names, recording->first_program);
+    for (size_t i = 2; i < recording->arguments.count; i++) {
+        struct hl_str before = hl_name_str(names, recording->arguments.at[i - 1]);
+        struct hl_str argument = hl_name_str(names, recording->arguments.at[i]);
+        bool is_output = hl_str_is(before, "-o") || hl_str_is(before, "--output") ||
+                         hl_str_starts(argument, "-");
+        if (hl_str_is(before, "--") ||
+            (*program && !is_output && hl_str_starts(hl_str_base_name(argument), program)))
+            return i;
+    }
+    return recording->arguments.count;
+}
+
+static void state_arguments(const struct perf_recording *recording, const char *key, size_t from,
+                            size_t to)
+{
+    struct hl_buf line = { 0 };
+    for (size_t i = from; i < to; i++)
+        hl_buf_printf(&line, "%s ",
+                      hl_name_text(recording->profile->names, recording->arguments.at[i]));
+    hl_set_fact(recording->profile, key, hl_buf_str(&line));
+    hl_buf_free(&line);
+}
+
+static void state_threads(struct hl_profile *profile)
+{
+    struct hl_map threads = { 0 }, processes = { 0 };
+    HL_EACH (const struct hl_thread, thread, &profile->threads) {
+        if (thread->tid && thread->tid != HL_NONE) {
+            hl_map_slot(&threads, thread->tid);
+            hl_map_slot(&processes, thread->pid);
+        }
+    }
+    if (threads.entries.count)
+        hl_perf_set_fact(profile, HL_FACT_THREADS, "%zu", threads.entries.count);
+    if (processes.entries.count > 1)
+        hl_perf_set_fact(profile, "processes", "%zu", processes.entries.count);
+    hl_map_free(&threads);
+    hl_map_free(&processes);
+}
+
+static void state_sampling(struct hl_profile *profile, const struct perf_attr *attr)
+{
+    const char *scope = hl_perf_leaves_out_kernel(attr) ? ", in user code only" : "";
+    double seconds_per_count = profile->events.at[profile->default_event].seconds_per_count;
+    if (attr->frequency)
+        hl_perf_set_fact(profile, "sampling", "%" PRIu64 " Hz%s", attr->frequency, scope);
+    else if (attr->period)
+        hl_perf_set_fact(profile, "sampling", "every %" PRIu64 "%s", attr->period, scope);
+    if (hl_perf_likely_pace(attr) == HL_PACE_CYCLES && seconds_per_count > 0)
+        hl_perf_set_fact(profile, "CPU time", "from cycles, at a measured %.2f GHz",
+                         1e-9 / seconds_per_count);
+}
+
+/* Returns whether so much is missing that it matters. */
+static bool note_losses(const struct perf_recording *recording)
+{
+    struct hl_profile *profile = recording->profile;
+    double samples = 0;
+    HL_EACH (const struct hl_event, event, &profile->events)
+        samples += event->total.samples;
+    uint64_t lost = HL_MAX(recording->lost_records, recording->lost_samples);
+    if (lost)
+        hl_add_note(profile,
+                    "perf lost %" PRIu64 " of %.0f samples (%.2g%%). A lower rate (-F) or a larger "
+                    "buffer (-m) avoids that.",
+                    lost, samples + (double)lost, 100 * (double)lost / (samples + (double)lost));
+    if (recording->throttles)
+        hl_add_note(profile,
+                    "The kernel throttled sampling %" PRIu64 " time%s, so some of the run went "
+                    "unsampled. A lower rate (-F) avoids that.",
+                    recording->throttles, recording->throttles == 1 ? "" : "s");
+    if (recording->unreadable)
+        hl_add_note(profile, "Damaged records that were left out: %" PRIu64 ".",
+                    recording->unreadable);
+    double missing = (double)lost + (double)recording->throttles + (double)recording->unreadable;
+    return missing > negligible_loss * samples;
+}
+
+/* A hybrid CPU splits one event by kind of core, as cpu_core/cycles/ and cpu_atom/cycles/. Returns
+ * whether the default event is only one such part. */
+static bool note_other_cores(struct hl_profile *profile)
+{
+    struct hl_str shown =
+        hl_name_str(profile->names, profile->events.at[profile->default_event].name);
+    struct hl_str shown_cores, shown_event, cores, rest;
+    bool found = false;
+    if (!hl_str_split(shown, '/', &shown_cores, &shown_event) || !shown_event.length)
+        return false;
+    HL_EACH (const struct hl_event, event, &profile->events) {
+        struct hl_str name = hl_name_str(profile->names, event->name);
+        bool is_twin = hl_str_split(name, '/', &cores, &rest) && hl_str_equal(rest, shown_event) &&
+                       !hl_str_equal(cores, shown_cores) &&
+                       hl_event_kind_of(cores) == HL_EVENT_OTHER;
+        if (is_twin && hl_event_kind_of(name) == HL_EVENT_CYCLES) {
+            hl_add_note(profile,
+                        "This CPU has unlike cores, whose counts are not added up: %s has %.0f "
+                        "samples besides those of %s (see --event).",
+                        name.at, event->total.samples, shown.at);
+            found = true;
+        }
+    }
+    return found;
+}
+
+static void describe_run(const struct perf_recording *recording)
+{
+    struct hl_profile *profile = recording->profile;
+    const struct perf_attr *attr = &recording->attrs.all.at[profile->default_event];
+    size_t command = start_of_command(recording);
+    state_arguments(recording, HL_FACT_COMMAND, command, recording->arguments.count);
+    state_arguments(recording, "recorded with", 0, command);
+    state_threads(profile);
+    state_sampling(profile, attr);
+    if (attr->chain_is_partial)
+        hl_set_fact(profile, "call stacks",
+                    HL_STR("not unwound by the kernel; record with --call-graph fp to see them"));
+    if (recording->has_trace)
+        hl_add_note(profile, "The processor trace in this recording is not decoded.");
+
+    bool has_losses = note_losses(recording), has_other_cores = note_other_cores(profile);
+    if (!has_losses && !has_other_cores)
+        hl_set_idle_time(profile);
+    if (recording->incomplete)
+        profile->wall_time = HL_UNKNOWN;
+}
+
+void hl_perf_finish(struct perf_recording *recording)
+{
+    hl_perf_recording_drain(recording);
+    name_events(recording);
+    hl_clock_finish(recording->clock);
+    keep_sampled_events(recording);
+    hl_perf_describe_modules(&recording->files);
+    if (recording->profile->events.count)
+        describe_run(recording);
+}

@@ -1,0 +1,11 @@
+/* What can be said of a recording only once all of it is read. */
+#ifndef HOTLOOP_SRC_READ_PERF_DATA_FINISH_H
+#define HOTLOOP_SRC_READ_PERF_DATA_FINISH_H
+
+#include "read/perf_data/recording.h"
+
+/* Finishes the clock, names the events and drops those without samples, and adds the facts and
+ * notes. All that is left is to name the sites. */
+void hl_perf_finish(struct perf_recording *recording);
+
+#endif

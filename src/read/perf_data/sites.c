@@ -1,0 +1,180 @@
+#include "read/perf_data/sites.h"
+
+enum { KNOWN_SITES = 1 << 14, KNOWN_CHAINS = 1 << 15 };
+
+/* Entries of a call chain that are not addresses, but say whose the next ones are. */
+#define FIRST_MARKER ((uint64_t)-4095)
+#define HYPERVISOR_MARKER ((uint64_t)-32)
+#define KERNEL_MARKER ((uint64_t)-128)
+#define USER_MARKER ((uint64_t)-512)
+
+struct known_site {
+    uint64_t address;
+    uint32_t context; /* never 0 */
+    hl_site_id site;
+};
+
+/* A chain is known by its hash alone, since to keep it would take far more than its frames do. Two
+ * chains would have to agree in all 64 bits. */
+struct known_chain {
+    uint64_t hash;
+    hl_frame_id callers;
+};
+
+struct caller {
+    uint64_t address;
+    uint32_t context;
+    uint32_t mode;
+    hl_frame_id frame;
+};
+
+struct perf_sites {
+    struct perf_files *files;
+    HL_VEC(struct caller) callers;   /* of the chain being walked, from the leaf outward */
+    HL_VEC(struct caller) last_walk; /* of the one before, from the root inward */
+    struct known_site sites[KNOWN_SITES];
+    struct known_chain chains[KNOWN_CHAINS];
+};
+
+struct perf_sites *hl_perf_sites_new(struct perf_files *files)
+{
+    struct perf_sites *sites = HL_NEW(struct perf_sites, 1);
+    sites->files = files;
+    return sites;
+}
+
+void hl_perf_sites_free(struct perf_sites *sites)
+{
+    HL_VEC_FREE(&sites->callers);
+    HL_VEC_FREE(&sites->last_walk);
+    free(sites);
+}
+
+/* All that the meaning of an address depends on, as a number that is not 0. */
+static uint32_t context_of(const struct perf_sites *sites, const struct perf_space *space,
+                           unsigned mode)
+{
+    uint32_t version =
+        hl_perf_space_version(mode == MODE_KERNEL ? sites->files->kernel_space : space);
+    return (version + 1) * (MISC_MODE + 1) + mode;
+}
+
+static hl_site_id look_up(struct perf_files *files, const struct perf_space *space, unsigned mode,
+                          uint64_t address)
+{
+    struct hl_profile *profile = files->profile;
+    struct hl_site site = { .module = HL_NONE, .place = HL_NONE };
+    const struct perf_mapping *mapping =
+        hl_perf_space_find(mode == MODE_KERNEL ? files->kernel_space : space, address);
+    if (mode >= MODE_HYPERVISOR) {
+        site.module = hl_find_module(profile, mode == MODE_HYPERVISOR ? HL_STR("[hypervisor]")
+                                                                      : HL_STR("[guest]"));
+    } else if (mapping) {
+        site.module = hl_perf_module_of_file(files, mapping->file);
+        site.offset = address - mapping->bias;
+    } else if (mode == MODE_KERNEL) {
+        site.module = hl_perf_kernel_module(files);
+        site.offset = address;
+    }
+    site.node = hl_find_unnamed(profile, site.module);
+    return hl_find_site(profile, site);
+}
+
+hl_site_id hl_perf_site(struct perf_sites *sites, const struct perf_space *space, unsigned mode,
+                        uint64_t address)
+{
+    uint32_t context = context_of(sites, space, mode);
+    struct known_site *known = &sites->sites[hl_hash(context, address) % KNOWN_SITES];
+    if (known->address != address || known->context != context)
+        *known =
+            (struct known_site){ address, context, look_up(sites->files, space, mode, address) };
+    return known->site;
+}
+
+static unsigned mode_after(uint64_t marker)
+{
+    return marker == USER_MARKER         ? MODE_USER
+           : marker == KERNEL_MARKER     ? MODE_KERNEL
+           : marker == HYPERVISOR_MARKER ? MODE_HYPERVISOR
+                                         : MODE_GUEST_KERNEL;
+}
+
+/* A chain starts with the sample's own address, unless it leaves out the code of that mode. */
+static struct hl_str without_leaf(struct hl_str chain, unsigned mode)
+{
+    uint64_t first = u64_at(chain, 0);
+    if (first < FIRST_MARKER)
+        return hl_str_from(chain, WORD);
+    bool has_leaf = mode_after(first) == mode && u64_at(chain, WORD) < FIRST_MARKER;
+    return has_leaf ? hl_str_from(chain, 2 * WORD) : chain;
+}
+
+/* The first address of each mode is where it was interrupted. The others are where a call will
+ * return to, which can be the next line or even the next function: the byte before is the call. */
+static void list_callers(struct perf_sites *sites, const struct perf_space *space, unsigned mode,
+                         struct hl_str chain)
+{
+    uint32_t context = context_of(sites, space, mode);
+    bool is_return = true;
+    sites->callers.count = 0;
+    HL_RESERVE(&sites->callers, chain.length / WORD);
+    for (size_t at = 0; at < chain.length; at += WORD) {
+        uint64_t entry = u64_at(chain, at);
+        if (entry >= FIRST_MARKER) {
+            mode = mode_after(entry);
+            context = context_of(sites, space, mode);
+        } else if (entry) {
+            sites->callers.at[sites->callers.count++] =
+                (struct caller){ entry - is_return, context, mode, HL_NONE };
+        }
+        is_return = entry < FIRST_MARKER;
+    }
+}
+
+/* Without frame pointers a chain ends in junk, which lies in no module. That is dropped, and
+ * elsewhere a series of such addresses is one frame. */
+static hl_frame_id call(struct hl_profile *profile, hl_frame_id caller, hl_site_id site)
+{
+    if (profile->sites.at[site].module == HL_NONE &&
+        (caller == HL_NONE || profile->frames.at[caller].site == site))
+        return caller;
+    return hl_find_frame(profile, caller, site);
+}
+
+/* A new stack mostly has its outer calls in common with the last. */
+static hl_frame_id walk_callers(struct perf_sites *sites, const struct perf_space *space)
+{
+    size_t count = sites->callers.count, depth = 0;
+    hl_frame_id frame = HL_NONE;
+    for (; depth < HL_MIN(count, sites->last_walk.count); depth++) {
+        const struct caller *now = &sites->callers.at[count - 1 - depth];
+        const struct caller *last = &sites->last_walk.at[depth];
+        if (now->address != last->address || now->context != last->context)
+            break;
+        frame = last->frame;
+    }
+    for (sites->last_walk.count = depth; depth < count; depth++) {
+        struct caller caller = sites->callers.at[count - 1 - depth];
+        hl_site_id site = hl_perf_site(sites, space, caller.mode, caller.address);
+        caller.frame = frame = call(sites->files->profile, frame, site);
+        HL_PUSH(&sites->last_walk, caller);
+    }
+    return frame;
+}
+
+hl_frame_id hl_perf_callers(struct perf_sites *sites, const struct perf_space *space, unsigned mode,
+                            struct hl_str chain)
+{
+    chain = without_leaf(chain, mode);
+    if (!chain.length)
+        return HL_NONE;
+    uint64_t contexts =
+        hl_pair(context_of(sites, space, MODE_KERNEL), context_of(sites, space, MODE_USER));
+    uint64_t hash = hl_hash(hl_hash(hl_hash_bytes(chain.at, chain.length), contexts), mode);
+    struct known_chain *known = &sites->chains[hash % KNOWN_CHAINS];
+    if (known->hash != hash || !hash) {
+        list_callers(sites, space, mode, chain);
+        *known = (struct known_chain){ hash, walk_callers(sites, space) };
+    }
+    return known->callers;
+}

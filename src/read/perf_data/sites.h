@@ -1,0 +1,22 @@
+/* From a sample's addresses to the profile's sites and frames. */
+#ifndef HOTLOOP_SRC_READ_PERF_DATA_SITES_H
+#define HOTLOOP_SRC_READ_PERF_DATA_SITES_H
+
+#include "read/perf_data/files.h"
+
+/* Remembers recent answers in tables of fixed size. They go by the version of an address space, so
+ * a new mapping never finds a stale one. */
+struct perf_sites;
+
+struct perf_sites *hl_perf_sites_new(struct perf_files *files);
+void hl_perf_sites_free(struct perf_sites *sites);
+
+/* `space` is that of the sampled process. */
+hl_site_id hl_perf_site(struct perf_sites *sites, const struct perf_space *space, unsigned mode,
+                        uint64_t address);
+
+/* The frame that called a sample taken in `mode`, from its call chain; HL_NONE if there is none. */
+hl_frame_id hl_perf_callers(struct perf_sites *sites, const struct perf_space *space, unsigned mode,
+                            struct hl_str chain);
+
+#endif
