@@ -43,8 +43,7 @@ static void define_usual_keys(void)
         for (size_t j = 0; j < HL_COUNT_OF(named_keys[i].usual) && named_keys[i].usual[j]; j++) {
             char bytes[8];
             snprintf(bytes, sizeof bytes, "\033%s", named_keys[i].usual[j]);
-            if (!key_defined(bytes))
-                define_key(bytes, named_keys[i].code);
+            define_key(bytes, named_keys[i].code);
         }
     }
 }
@@ -73,19 +72,18 @@ static struct hl_input key_input(hl_key key)
     return (struct hl_input){ HL_INPUT_KEY, .key = key };
 }
 
+/* A press and its release can come as one key, with the release first. */
 static struct hl_input mouse_input(void)
 {
-    MEVENT event = { 0 };
-    struct hl_input input = { .kind = HL_INPUT_OTHER };
-    if (getmouse(&event) != OK)
-        return input;
-    if (event.bstate & BUTTON1_PRESSED)
-        input = (struct hl_input){ HL_INPUT_CLICK, .line = event.y };
-    else if (event.bstate & BUTTON4_PRESSED)
-        input.kind = HL_INPUT_WHEEL_UP;
-    else if (event.bstate & BUTTON5_PRESSED)
-        input.kind = HL_INPUT_WHEEL_DOWN;
-    return input;
+    for (MEVENT event; getmouse(&event) == OK;) {
+        if (event.bstate & BUTTON1_PRESSED)
+            return (struct hl_input){ HL_INPUT_CLICK, .line = event.y };
+        if (event.bstate & BUTTON4_PRESSED)
+            return (struct hl_input){ .kind = HL_INPUT_WHEEL_UP };
+        if (event.bstate & BUTTON5_PRESSED)
+            return (struct hl_input){ .kind = HL_INPUT_WHEEL_DOWN };
+    }
+    return (struct hl_input){ .kind = HL_INPUT_OTHER };
 }
 
 static struct hl_input named_input(int code)
