@@ -71,6 +71,14 @@ void hl_split_cells(struct hl_cells *cells, struct hl_str line, char separator)
         start = add_cell(cells, line, start, separator) + 1;
 }
 
+/* Whether the bar at `at` is part of C++'s operator| or operator||, left unescaped. */
+static bool is_operator(struct hl_str line, size_t at)
+{
+    struct hl_str before = hl_str_slice(line, 0, at);
+    hl_str_eat_end(&before, "|");
+    return hl_str_ends(before, "operator");
+}
+
 void hl_split_markdown(struct hl_cells *cells, struct hl_str line)
 {
     line = hl_str_trim(line);
@@ -78,7 +86,7 @@ void hl_split_markdown(struct hl_cells *cells, struct hl_str line)
     hl_str_eat(&line, "|");
     for (size_t start = 0, end = 0; start < line.length; start = ++end) {
         bool escapes = false;
-        for (; end < line.length && line.at[end] != '|'; end++) {
+        for (; end < line.length && (line.at[end] != '|' || is_operator(line, end)); end++) {
             if (line.at[end] == '\\') {
                 escapes = true;
                 end++;

@@ -1,9 +1,114 @@
-#include "read/reader.h"
+/* MAQAO's pages saved as text: Markdown, or cells set apart by tabs, semicolons or commas. */
+#include "read/cells.h"
+#include "read/maqao/page.h"
+
+#define MARKDOWN '|'
+
+static struct hl_page_row split(struct hl_cells *cells, struct hl_str line, char separator)
+{
+    if (separator == MARKDOWN)
+        hl_split_markdown(cells, line);
+    else
+        hl_split_cells(cells, line, separator);
+    return (struct hl_page_row){
+        .cells = cells->texts.at, .count = cells->texts.count, .depth = HL_NONE, .number = HL_NONE
+    };
+}
+
+/* The separator with which some line is the header of a table; 0 if there is none. */
+static char find_separator(struct hl_str head)
+{
+    static const char separators[] = { '\t', MARKDOWN, ';', ',' };
+    struct hl_cells cells = { 0 };
+    char found = 0;
+    for (struct hl_str line; !found && hl_next_line(&head, &line);) {
+        /* Most lines of other formats end here. */
+        if (!hl_str_has_nocase(line, "name") && !hl_str_has_nocase(line, "asm"))
+            continue;
+        for (size_t i = 0; !found && i < HL_COUNT_OF(separators); i++) {
+            struct hl_page_row row = split(&cells, line, separators[i]);
+            if (hl_page_starts_table(&row))
+                found = separators[i];
+        }
+    }
+    hl_cells_free(&cells);
+    return found;
+}
 
 static bool probe(const struct hl_source *source)
 {
-    (void)source;
-    return false;
+    return find_separator(hl_source_head(source)) != 0;
 }
 
-const struct hl_reader hl_maqao_text_reader = { .name = "maqao-text", .probe = probe };
+struct text_reader {
+    struct hl_page page;
+    struct hl_cells cells;
+    char separator;
+    /* A cell of several categories has a line for each, which breaks its row apart. So a row that
+     * ends in a category waits here for the next line. */
+    struct hl_buf held;
+    uint64_t held_line;
+};
+
+/* Markdown's rule under a header: |---|:--:| */
+static bool is_rule(const struct hl_page_row *row)
+{
+    struct hl_str first = hl_page_cell(row, 0);
+    hl_str_eat(&first, ":");
+    return hl_str_starts(first, "--");
+}
+
+static bool starts_with_category(struct hl_str line, char separator)
+{
+    struct hl_str category;
+    double percent;
+    return hl_page_next_category(&line, &category, &percent) &&
+           hl_str_find_byte(category, separator) == HL_NOT_FOUND;
+}
+
+static void release_held(struct text_reader *reader)
+{
+    if (!reader->held.length)
+        return;
+    struct hl_page_row row = split(&reader->cells, hl_buf_str(&reader->held), reader->separator);
+    row.line = reader->held_line;
+    hl_page_add_row(&reader->page, &row);
+    hl_buf_cut(&reader->held, 0);
+}
+
+static void take_line(struct text_reader *reader, struct hl_str line, uint64_t number)
+{
+    if (reader->held.length && starts_with_category(line, reader->separator)) {
+        hl_buf_printf(&reader->held, " %.*s", HL_STR_ARG(line));
+        return;
+    }
+    release_held(reader);
+    struct hl_page_row row = split(&reader->cells, line, reader->separator);
+    row.line = number;
+    if (reader->separator != MARKDOWN && hl_str_has(hl_page_cell(&row, row.count - 1), "(%):")) {
+        hl_buf_add(&reader->held, line);
+        reader->held_line = number;
+    } else if (!is_rule(&row)) {
+        hl_page_add_row(&reader->page, &row);
+    }
+}
+
+static bool read_text(struct hl_source *source, struct hl_builder *builder, struct hl_error *err)
+{
+    struct text_reader reader = {
+        .page.sheet = { .path = hl_source_path(source), .builder = builder, .err = err },
+        .separator = find_separator(hl_source_head(source)),
+    };
+    struct hl_str line;
+    while (!reader.page.sheet.failed && hl_source_next_line(source, &line))
+        take_line(&reader, line, hl_source_line(source));
+    release_held(&reader);
+    hl_cells_free(&reader.cells);
+    hl_buf_free(&reader.held);
+    hl_page_end_file(&reader.page);
+    return hl_page_finish(&reader.page);
+}
+
+const struct hl_reader hl_maqao_text_reader = {
+    .name = "maqao-text", .title = "MAQAO page", .probe = probe, .read = read_text
+};

@@ -1,0 +1,63 @@
+/* The titles of MAQAO's columns, in every version and every form of page. */
+#ifndef HOTLOOP_SRC_READ_MAQAO_COLUMNS_H
+#define HOTLOOP_SRC_READ_MAQAO_COLUMNS_H
+
+#include "read/maqao/sheet.h"
+
+enum { HL_PAGE_MOST_COLUMNS = 32 * HL_PAGE_MOST_RUNS };
+
+enum hl_page_role {
+    HL_ROLE_UNKNOWN,
+    HL_ROLE_UNUSED, /* known, but no metric of ours has its meaning */
+    HL_ROLE_FIGURE,
+    HL_ROLE_NAME,
+    HL_ROLE_MODULE,
+    HL_ROLE_CATEGORIES,
+    HL_ROLE_OPTIONS,
+    HL_ROLE_SOURCE,
+    HL_ROLE_LEVEL,
+    HL_ROLE_FUNCTION_ID,
+    HL_ROLE_LOOP_ID,
+    HL_ROLE_SCALING, /* only a scaling study has it */
+    HL_ROLES
+};
+
+struct hl_page_column {
+    enum hl_page_role role;
+    hl_measure measure; /* of a figure */
+    uint32_t run;       /* of a figure or of categories */
+    hl_name title;
+};
+
+/* What a header row says. All zeros is empty. */
+struct hl_page_layout {
+    HL_VEC(struct hl_page_column) columns;
+    hl_page_labels runs;    /* a label is 0 where the titles name no run */
+    size_t first[HL_ROLES]; /* the first column of each role, or HL_NOT_FOUND */
+    /* Up to MAQAO 2.20.1, the figures of a loop leave out its inner loops. */
+    bool loops_exclude_inner;
+};
+
+/* The role of a title that names no run. */
+enum hl_page_role hl_page_role_of(struct hl_str title);
+
+/* Whether the row has a title of that role, and one of coverage or time. */
+bool hl_page_is_header(const struct hl_page_row *row, enum hl_page_role role);
+
+void hl_page_read_layout(struct hl_page_layout *layout, struct hl_names *names,
+                         const struct hl_page_row *header);
+
+/* A comparison has a second header row, with the runs under each title. If `row` is that, this
+ * gives each run its own columns and returns true. */
+bool hl_page_spread_over_runs(struct hl_page_layout *layout, struct hl_names *names,
+                              const struct hl_page_row *row);
+
+static inline bool hl_page_has(const struct hl_page_layout *layout, enum hl_page_role role)
+{
+    return layout->first[role] != HL_NOT_FOUND;
+}
+
+void hl_page_note_unknown_columns(const struct hl_page_layout *layout, struct hl_profile *profile);
+void hl_page_layout_free(struct hl_page_layout *layout);
+
+#endif

@@ -1,0 +1,207 @@
+#include "read/maqao/totals.h"
+
+static void flag_suspect(struct hl_profile *profile, hl_node_id node, hl_name remark)
+{
+    profile->nodes.at[node].flags |= HL_SUSPECT;
+    profile->nodes.at[node].remark = remark;
+}
+
+void hl_page_mark_as_least(struct hl_profile *profile, hl_node_id loop)
+{
+    struct hl_node *node = &profile->nodes.at[loop];
+    if (node->flags & HL_INFERRED)
+        return;
+    node->flags |= HL_INFERRED;
+    node->remark = hl_intern(profile->names,
+                             HL_STR("At least this much: the page gives a loop's cost without its "
+                                    "inner loops, and this copy does not show all of those."));
+}
+
+/* The loops right inside a row. */
+struct inner {
+    double coverage, time, threads;
+    uint32_t loops; /* at any depth */
+};
+
+static void complete(struct hl_profile *profile, hl_node_id node, enum hl_metric metric,
+                     double inner, bool whole)
+{
+    enum hl_metric self = hl_metric_info(metric)->twin;
+    double total = hl_page_stated(profile, node, metric), own = hl_page_stated(profile, node, self);
+    bool may_be_least = profile->nodes.at[node].kind == HL_LOOP;
+    if (!hl_known(total) && (whole || may_be_least))
+        hl_state(profile, 0, node, metric, own + inner);
+    else if (!hl_known(own) && hl_known(total - inner) && whole)
+        hl_state(profile, 0, node, self, fmax(total - inner, 0));
+}
+
+static void withdraw_own_figures(struct hl_profile *profile, hl_node_id loop, struct inner inner,
+                                 struct hl_page_nesting nesting)
+{
+    static const enum hl_metric own_only[] = { HL_MAX_TIME_PCT, HL_COVERAGE_DEV, HL_TIME_DEV };
+    for (size_t i = 0; i < HL_COUNT_OF(own_only); i++)
+        hl_state(profile, 0, loop, own_only[i], HL_UNKNOWN);
+    if (nesting.max_time_is_own)
+        hl_state(profile, 0, loop, HL_MAX_TIME, HL_UNKNOWN);
+    /* A thread that ran an inner loop ran this one. */
+    if (inner.threads > hl_page_stated(profile, loop, HL_THREADS))
+        hl_state(profile, 0, loop, HL_THREADS, inner.threads);
+}
+
+static void check_loops_fit(struct hl_profile *profile, hl_node_id node, struct inner inner)
+{
+    double most = hl_page_stated(profile, node, HL_COVERAGE) + HL_PAGE_SUM_NOISE +
+                  HL_PAGE_ROUNDING * (inner.loops + 1);
+    if (!(inner.coverage > most))
+        return;
+    flag_suspect(profile, node,
+                 hl_internf(profile->names,
+                            "Its loops add up to %.2f%%, which is more than the "
+                            "page gives for the whole.",
+                            inner.coverage));
+    hl_add_note(profile, "The page is inconsistent: some loops cost more than what holds them.");
+}
+
+/* `inner` has an entry for each of the `count` nodes from `first` on: a function and its loops. */
+static void add_up_function(struct hl_profile *profile, hl_node_id first, struct inner *inner,
+                            size_t count, struct hl_page_nesting nesting)
+{
+    memset(inner, 0, count * sizeof *inner);
+    for (hl_node_id node = first + (hl_node_id)count; node-- > first;) {
+        struct inner held = inner[node - first];
+        complete(profile, node, HL_COVERAGE, held.coverage, nesting.whole);
+        complete(profile, node, HL_TIME, held.time, nesting.whole);
+        if (held.loops)
+            check_loops_fit(profile, node, held);
+        if (node == first)
+            break;
+        if (held.coverage > 0)
+            withdraw_own_figures(profile, node, held, nesting);
+        struct inner *parent = &inner[profile->nodes.at[node].parent - first];
+        parent->coverage += hl_page_stated(profile, node, HL_COVERAGE);
+        parent->time += hl_page_stated(profile, node, HL_TIME);
+        parent->threads = fmax(parent->threads, hl_page_stated(profile, node, HL_THREADS));
+        parent->loops += held.loops + 1;
+    }
+}
+
+void hl_page_add_up(struct hl_profile *profile, struct hl_page_nesting nesting)
+{
+    HL_VEC(struct inner) inner = { 0 };
+    for (hl_node_id first = 0, end = 1; first < profile->nodes.count; first = end++) {
+        while (end < profile->nodes.count && profile->nodes.at[end].kind == HL_LOOP)
+            end++;
+        HL_RESERVE(&inner, end - first);
+        add_up_function(profile, first, inner.at, end - first, nesting);
+    }
+    HL_VEC_FREE(&inner);
+}
+
+struct hl_figure hl_page_listed(const struct hl_profile *profile)
+{
+    struct hl_figure listed = { 0, HL_PAGE_SUM_NOISE };
+    for (hl_node_id node = 0; node < profile->nodes.count; node++) {
+        double coverage = hl_page_stated(profile, node, HL_COVERAGE);
+        if (profile->nodes.at[node].kind == HL_FUNCTION && hl_known(coverage)) {
+            listed.value += coverage;
+            listed.rounding += HL_PAGE_ROUNDING;
+        }
+    }
+    return listed;
+}
+
+/* Any row's time / coverage is the run's time; the largest function gives it most exactly. */
+static double implied_time(const struct hl_profile *profile)
+{
+    double coverage = 0, time = HL_UNKNOWN;
+    for (hl_node_id node = 0; node < profile->nodes.count; node++) {
+        hl_node_id parent = profile->nodes.at[node].parent;
+        bool outermost = parent == HL_NONE || !hl_known(hl_page_stated(profile, parent, HL_TIME));
+        if (outermost && hl_page_stated(profile, node, HL_COVERAGE) > coverage &&
+            hl_known(hl_page_stated(profile, node, HL_TIME))) {
+            coverage = hl_page_stated(profile, node, HL_COVERAGE);
+            time = hl_page_stated(profile, node, HL_TIME);
+        }
+    }
+    /* Scaling up a figure of one digit would pass its rounding off as the run's time. */
+    bool coarse = coverage < 50 && fmin(time, coverage) < 0.1 && time == round(time * 100) / 100;
+    return time > 0 && !coarse ? 100 * time / coverage : HL_UNKNOWN;
+}
+
+static double largest(const struct hl_profile *profile, enum hl_metric metric)
+{
+    double most = 0;
+    HL_EACH (const double, value, &profile->events.at[0].stated.of[metric]) {
+        if (*value > most)
+            most = *value;
+    }
+    return most;
+}
+
+static void check_slowest_threads(struct hl_profile *profile)
+{
+    for (hl_node_id node = 0; node < profile->nodes.count; node++) {
+        double percent = hl_page_stated(profile, node, HL_MAX_TIME_PCT);
+        if (!(percent > 101))
+            continue;
+        flag_suspect(profile, node,
+                     hl_internf(profile->names,
+                                "The page says that its slowest thread took %.0f%% "
+                                "of the run, which cannot be. Draw nothing from that figure.",
+                                percent));
+        hl_add_note(profile, "The page is inconsistent: it has a thread that ran for longer than "
+                             "the run. Its figures are shown as they are.");
+    }
+}
+
+void hl_page_sum_up(struct hl_profile *profile)
+{
+    struct hl_event *event = &profile->events.at[0];
+    if (!hl_known(event->total.time))
+        event->total.time = implied_time(profile);
+
+    struct hl_figure listed = hl_page_listed(profile);
+    if (listed.value > 0 && listed.value + listed.rounding < 100)
+        event->unlisted = 100 - listed.value;
+    if (listed.value - listed.rounding > 101)
+        hl_add_note(profile, "The page is inconsistent: its functions add up to %.1f%%.",
+                    listed.value);
+
+    double threads = largest(profile, HL_THREADS);
+    if (threads > 0)
+        hl_set_fact(profile, HL_FACT_THREADS,
+                    hl_name_str(profile->names, hl_internf(profile->names, "%.0f", threads)));
+    profile->repeats = (uint32_t)fmin(fmax(largest(profile, HL_RUN_COUNT), 1), INT32_MAX);
+    check_slowest_threads(profile);
+}
+
+/* Coverage has more digits than time has. */
+static double seconds_of(const struct hl_profile *profile, hl_node_id node)
+{
+    return hl_page_stated(profile, node, HL_COVERAGE) * profile->events.at[0].total.time / 100;
+}
+
+/* The page's own efficiency is not used: it leaves out inner loops, and it is relative to an ideal
+ * speed-up that the experiment's author may have set to anything. */
+void hl_page_state_scaling(const struct hl_sheet *sheet)
+{
+    const struct hl_profile *base = sheet->runs.at[0];
+    struct hl_map base_nodes = { 0 };
+    for (hl_node_id node = 0; node < base->nodes.count; node++)
+        *hl_map_slot(&base_nodes, base->nodes.at[node].pairing) = node;
+
+    for (size_t run = 0; run < sheet->runs.count && sheet->runs.count > 1; run++) {
+        struct hl_profile *profile = sheet->runs.at[run];
+        double growth = largest(profile, HL_THREADS) / largest(base, HL_THREADS);
+        for (hl_node_id node = 0; node < profile->nodes.count; node++) {
+            hl_node_id twin = hl_map_get(&base_nodes, profile->nodes.at[node].pairing);
+            double speedup = seconds_of(base, twin) / seconds_of(profile, node);
+            if (!isnormal(speedup))
+                continue;
+            hl_state(profile, 0, node, HL_SPEEDUP, speedup);
+            if (isnormal(growth))
+                hl_state(profile, 0, node, HL_EFFICIENCY, 100 * speedup / growth);
+        }
+    }
+    hl_map_free(&base_nodes);
+}

@@ -1,0 +1,29 @@
+/* What a page does not state, but its figures imply. */
+#ifndef HOTLOOP_SRC_READ_MAQAO_TOTALS_H
+#define HOTLOOP_SRC_READ_MAQAO_TOTALS_H
+
+#include "read/maqao/sheet.h"
+
+struct hl_page_nesting {
+    bool whole;           /* every loop is listed */
+    bool max_time_is_own; /* a loop's slowest thread is timed without its inner loops */
+};
+
+/* Gives each row its coverage and time both with and without inner loops, and withdraws those
+ * figures of an outer loop that hold only for its own code. */
+void hl_page_add_up(struct hl_profile *profile, struct hl_page_nesting nesting);
+
+/* Says that a loop's figures may lack some inner loops. */
+void hl_page_mark_as_least(struct hl_profile *profile, hl_node_id loop);
+
+/* The coverage of a run's functions together, and how far rounding can have moved it. */
+struct hl_figure hl_page_listed(const struct hl_profile *profile);
+
+/* Sets the run's time, unless it is set; its threads, repeats and unlisted cost; and flags figures
+ * that cannot be true. */
+void hl_page_sum_up(struct hl_profile *profile);
+
+/* States speed-up and efficiency over the first run. Rows must be paired and runs summed up. */
+void hl_page_state_scaling(const struct hl_sheet *sheet);
+
+#endif
