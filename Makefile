@@ -18,6 +18,8 @@ PROGRAM := $(if $(wildcard src/cli/main.c),$(BUILD)/hotloop,$(BUILD)/libhotloop.
 .SECONDARY:
 all: $(PROGRAM)
 
+$(BUILD)/src/tui/theme.o: $(wildcard themes/*.yaml)
+
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	@$(CC) $(ALL_CFLAGS) $(if $(filter tests/%,$<),-Itests -DHOTLOOP='"$(BUILD)/hotloop"') -MMD -MP -c $< -o $@

@@ -1,31 +1,58 @@
-#include "cli/options.h"
-#include "hotloop/report/report.h"
+#include "cli/commands.h"
+#include "cli/usage.h"
 
+#include <errno.h>
+#include <langinfo.h>
 #include <locale.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static struct hl_output standard_output(const struct hl_request *request)
+{
+    struct winsize size;
+    return (struct hl_output){
+        .file = stdout,
+        .width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0,
+        .ascii = request->view.ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0,
+    };
+}
+
+static enum hl_status run(struct hl_session *session, int argc, char **argv)
+{
+    static enum hl_status (*const commands[HL_COMMANDS])(struct hl_session *) = {
+        [HL_BROWSE] = hl_command_browse,
+        [HL_REPORT] = hl_command_report,
+    };
+    struct hl_request *request = &session->request;
+    if (!hl_parse_request(request, argc, argv, &session->err))
+        return HL_EXIT_ERROR;
+    if (request->help)
+        hl_print_usage(stdout);
+    else if (request->version)
+        puts("hotloop " HL_VERSION);
+    if (request->help || request->version)
+        return HL_EXIT_OK;
+    if (!hl_config_load(&session->config, request->config, request->theme, &session->err))
+        return HL_EXIT_ERROR;
+    hl_config_apply(&session->config, &request->view);
+    session->output = standard_output(request);
+    return commands[request->command](session);
+}
 
 int main(int argc, char **argv)
 {
+    /* Only the character set: numbers are read and written with a point everywhere. */
     setlocale(LC_CTYPE, "");
-    struct hl_request request;
-    struct hl_error err;
-    struct hl_study study = { 0 };
-    bool ok = hl_parse_request(&request, argc, argv, &err);
-    for (size_t i = 0; ok && i < request.inputs.count; i++)
-        ok = hl_load(&study, request.inputs.at[i].path, &request.load, &err);
-    if (ok) {
-        struct hl_view view;
-        struct hl_output output = { .file = stdout };
-        hl_study_complete(&study, HL_NEED_NAMES);
-        ok = hl_view_init(&view, &study, &request.view, &err);
-        if (ok)
-            (request.format == HL_FORMAT_JSON  ? hl_report_json
-             : request.format == HL_FORMAT_CSV ? hl_report_csv
-                                               : hl_report_text)(&view, &output);
-        hl_view_free(&view);
+    struct hl_session session = { 0 };
+    enum hl_status status = run(&session, argc, argv);
+    if (status == HL_EXIT_ERROR) {
+        hl_complain("%s", session.err.text);
+    } else if (fflush(stdout) != 0 || ferror(stdout)) {
+        hl_complain("standard output: %s", strerror(errno));
+        status = HL_EXIT_ERROR;
     }
-    if (!ok)
-        fprintf(stderr, "hotloop: %s\n", err.text);
-    hl_study_free(&study);
-    hl_request_free(&request);
-    return ok ? 0 : 2;
+    hl_study_free(&session.study);
+    hl_config_free(&session.config);
+    hl_request_free(&session.request);
+    return (int)status;
 }

@@ -5,7 +5,7 @@
 #include <getopt.h>
 
 static const struct hl_command_info commands[HL_COMMANDS] = {
-    [HL_BROWSE] = { "", "[INPUT...]", "browse, or report if not on a terminal" },
+    [HL_BROWSE] = { "", "[INPUT...]", "browse; each input is a run" },
     [HL_REPORT] = { "report", "INPUT...", "print the tree" },
 };
 
@@ -107,12 +107,16 @@ TAKER(take_format)
 #define AT(field) .offset = offsetof(struct hl_request, field)
 
 static const struct hl_option options[] = {
-    { "run", "LABEL", "the next inputs are repeats of one run", AT(open_run) },
-    { "baseline", "RUN", "compare with this label or number", AT(view.baseline) },
+    { "run", "LABEL", "the next inputs are repeats of one run", .is_common = true, AT(open_run) },
+    { "baseline", "RUN", "compare with the run of this label or number", .is_common = true,
+      AT(view.baseline) },
     { "event", "EVENT", "the event or sample type to count", AT(view.event) },
-    { "group", "KEY", "how to group functions", .choice = grouping_choice, .take = take_grouping },
-    { "metric", "METRIC", "the metric to show", .choice = metric_choice, AT(view.metric) },
-    { "sort", "KEY", "name, delta, METRIC or METRIC:RUN", .choice = sort_choice, AT(view.sort) },
+    { "group", "KEY", "none, source, module, category, file, scope or command", .is_common = true,
+      .choice = grouping_choice, .take = take_grouping },
+    { "metric", "METRIC", "the metric to show: time, coverage, max_time, ...", .is_common = true,
+      .choice = metric_choice, AT(view.metric) },
+    { "sort", "KEY", "name, delta, METRIC or METRIC:RUN", .is_common = true, .choice = sort_choice,
+      AT(view.sort) },
     { "reverse", NULL, "invert the order", .take = take_flag, AT(view.reverse) },
     { "module", "GLOB", "only these modules", .take = take_glob, AT(view.modules) },
     { "category", "GLOB", "only these categories", .choice = hl_builtin_category, .take = take_glob,
@@ -120,12 +124,13 @@ static const struct hl_option options[] = {
     { "hide-module", "GLOB", "not these modules", .take = take_glob, AT(view.hidden_modules) },
     { "hide-category", "GLOB", "not these categories", .choice = hl_builtin_category,
       .take = take_glob, AT(view.hidden_categories) },
-    { "match", "REGEX", "only functions whose full name matches", AT(view.match) },
-    { "min", "PCT", "only rows with this coverage in some run", .take = take_percent,
-      AT(view.least) },
+    { "match", "REGEX", "only functions whose full name matches", .is_common = true,
+      AT(view.match) },
+    { "min", "PCT", "only rows with this coverage in some run", .is_common = true,
+      .take = take_percent, AT(view.least) },
     { "depth", "N", "only this many levels", .take = take_count, AT(view.depth) },
     { "limit", "N", "only this many top-level rows", .take = take_count, AT(view.limit) },
-    { "format", "FORMAT", "text, csv, json or markdown", .choice = format_choice,
+    { "format", "FORMAT", "text, csv, json or markdown", .is_common = true, .choice = format_choice,
       .take = take_format },
     { "symfs", "DIR", "look for binaries under this directory", AT(load.symfs) },
     { "theme", "THEME", "a theme's name or file", AT(theme) },

@@ -41,6 +41,7 @@ struct hl_option {
     const char *argument; /* its name in the help, or NULL if it takes none */
     const char *help;
     char letter;                         /* of its short form, or 0 */
+    bool is_common;                      /* so --help explains it */
     const char *(*choice)(size_t index); /* its valid words, NULL past the last; may be NULL */
     unsigned only;                       /* a bit for each command that takes it; 0 for all */
     /* Takes the argument, or says what is wrong with it. If NULL, the text at `offset` is set. */

@@ -33,6 +33,21 @@ hl_event_id hl_profile_find_event(const struct hl_profile *profile, hl_name name
     return HL_NONE;
 }
 
+bool hl_event_has_cost(const struct hl_event *event)
+{
+    HL_EACH (const struct hl_cost, cost, &event->costs) {
+        if (cost->weight.count != 0)
+            return true;
+    }
+    for (hl_measure measure = 0; measure < HL_MEASURES; measure++) {
+        HL_EACH (const double, value, &event->stated.of[measure]) {
+            if (*value > 0)
+                return true;
+        }
+    }
+    return false;
+}
+
 size_t hl_shares_of(const struct hl_share *shares, size_t count, hl_node_id function,
                     const struct hl_share **first)
 {

@@ -121,6 +121,21 @@ bool hl_study_complete(struct hl_study *study, enum hl_need need)
     return any;
 }
 
+void hl_study_notes(const struct hl_study *study, hl_note_list *notes)
+{
+    struct hl_map seen = { 0 };
+    for (size_t i = 0; i < study->profiles.count; i++) {
+        const struct hl_profile *profile = study->profiles.at[i];
+        HL_EACH (const hl_name, text, &profile->notes) {
+            uint32_t *slot = hl_map_slot(&seen, hl_pair(profile->path, *text));
+            if (*slot == HL_NONE)
+                HL_PUSH(notes, (struct hl_note){ profile->path, *text });
+            *slot = 0;
+        }
+    }
+    hl_map_free(&seen);
+}
+
 uint32_t hl_study_find_run(const struct hl_study *study, struct hl_str wanted)
 {
     uint32_t run = run_labelled(study, wanted);

@@ -2,27 +2,12 @@
 
 #include "read/reader.h"
 
-static bool event_has_cost(const struct hl_event *event)
-{
-    HL_EACH (const struct hl_cost, cost, &event->costs) {
-        if (cost->weight.count != 0)
-            return true;
-    }
-    for (hl_measure measure = 0; measure < HL_MEASURES; measure++) {
-        HL_EACH (const double, value, &event->stated.of[measure]) {
-            if (*value > 0)
-                return true;
-        }
-    }
-    return false;
-}
-
 /* Moves the default off an event without cost. Returns false if no event has any. */
 static bool settle_default_event(struct hl_profile *profile)
 {
     for (size_t i = 0; i < profile->events.count; i++) {
         hl_event_id event = (hl_event_id)((profile->default_event + i) % profile->events.count);
-        if (event_has_cost(&profile->events.at[event])) {
+        if (hl_event_has_cost(&profile->events.at[event])) {
             profile->default_event = event;
             return true;
         }

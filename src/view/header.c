@@ -6,6 +6,10 @@
 void hl_header_make(struct hl_header *header, const struct hl_view *view)
 {
     hl_groups_make(&header->categories, &view->tree, HL_BY_CATEGORY);
+    hl_note_list notes = { 0 };
+    hl_study_notes(view->study, &notes);
+    header->note_count = notes.count;
+    HL_VEC_FREE(&notes);
 }
 
 void hl_header_free(struct hl_header *header)
@@ -106,18 +110,6 @@ static void draw_fastest(struct hl_canvas *canvas, const struct hl_table *table)
     hl_buf_free(&text);
 }
 
-static size_t count_notes(const struct hl_study *study)
-{
-    struct hl_map seen = { 0 };
-    for (size_t p = 0; p < study->profiles.count; p++) {
-        HL_EACH (const hl_name, note, &study->profiles.at[p]->notes)
-            hl_map_slot(&seen, *note);
-    }
-    size_t count = seen.entries.count;
-    hl_map_free(&seen);
-    return count;
-}
-
 /* The largest categories that fit before `end`, then the rest as one. */
 static void put_split(struct hl_canvas *canvas, const struct hl_groups *categories, uint32_t run,
                       int end)
@@ -156,7 +148,7 @@ static void draw_split(struct hl_canvas *canvas, const struct hl_header *header,
     const struct hl_view *view = table->view;
     uint32_t run = table->focus == HL_NONE ? view->baseline : table->focus;
     const struct hl_event *event = hl_run_figures(&view->tree, run)->event;
-    size_t notes = canvas->height ? count_notes(view->study) : 0;
+    size_t notes = canvas->height ? header->note_count : 0;
     struct hl_buf warning = { 0 }, unlisted = { 0 };
     if (notes)
         hl_buf_printf(&warning, "! %zu note%s (i)", notes, notes > 1 ? "s" : "");

@@ -2,19 +2,10 @@
 #include "hotloop/base/text.h"
 #include "hotloop/view/table.h"
 
-static bool is_sorted_by(const struct hl_view *view, struct hl_field field)
-{
-    struct hl_field sort = view->sort;
-    if (field.kind != HL_FIELD_VALUE && field.kind != HL_FIELD_DELTA)
-        return sort.kind == field.kind;
-    return sort.kind == field.kind && sort.measure == field.measure &&
-           (sort.run == field.run || hl_view_runs(view) == 1);
-}
-
 static const char *arrow_for(const struct hl_view *view, struct hl_field field)
 {
     bool by_text = field.kind == HL_FIELD_NAME || field.kind >= HL_FIELD_CATEGORY;
-    return !is_sorted_by(view, field) ? "" : view->reverse == by_text ? "▾" : "▴";
+    return !hl_view_is_sorted_by(view, field) ? "" : view->reverse == by_text ? "▾" : "▴";
 }
 
 static void put_name_heading(struct hl_canvas *canvas, const struct hl_table *table)
@@ -38,7 +29,8 @@ static void put_name_heading(struct hl_canvas *canvas, const struct hl_table *ta
 
 void hl_format_field(struct hl_buf *out, const struct hl_view *view, struct hl_field field)
 {
-    static const char *const words[] = { [HL_FIELD_DELTA] = "diff",
+    static const char *const words[] = { [HL_FIELD_NAME] = "name",
+                                         [HL_FIELD_DELTA] = "diff",
                                          [HL_FIELD_RANGE] = "range",
                                          [HL_FIELD_CATEGORY] = "category",
                                          [HL_FIELD_MODULE] = "module" };

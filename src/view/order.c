@@ -66,6 +66,12 @@ bool hl_view_has_children(struct hl_view *view, struct hl_item parent)
     return hl_view_any_child(view, parent, NULL, NULL);
 }
 
+double hl_view_cost(const struct hl_view *view, struct hl_item item)
+{
+    hl_measure measure = hl_view_runs(view) > 1 ? view->tree.amount : HL_COVERAGE;
+    return hl_known_or(hl_item_largest(&view->groups, item, measure), 0);
+}
+
 struct hottest {
     struct hl_item item;
     double cost;
@@ -74,8 +80,7 @@ struct hottest {
 static bool keep_hotter(struct hl_view *view, struct hl_item item, void *context)
 {
     struct hottest *hottest = context;
-    hl_measure measure = hl_view_runs(view) > 1 ? view->tree.amount : HL_COVERAGE;
-    double cost = hl_known_or(hl_item_largest(&view->groups, item, measure), 0);
+    double cost = hl_view_cost(view, item);
     if (cost > hottest->cost)
         *hottest = (struct hottest){ item, cost };
     return false;
@@ -143,6 +148,15 @@ hl_name hl_field_name(const struct hl_view *view, struct hl_field field, struct 
         return 0;
     return field.kind == HL_FIELD_MODULE ? hl_row_module(&view->tree, item.row)
                                          : hl_row_node(&view->tree, item.row)->category;
+}
+
+bool hl_view_is_sorted_by(const struct hl_view *view, struct hl_field field)
+{
+    struct hl_field sort = view->sort;
+    if (field.kind != HL_FIELD_VALUE && field.kind != HL_FIELD_DELTA)
+        return sort.kind == field.kind;
+    return sort.kind == field.kind && sort.measure == field.measure &&
+           (sort.run == field.run || hl_view_runs(view) == 1);
 }
 
 static uint64_t numeric_key(const struct hl_view *view, struct hl_field field, struct hl_item item,

@@ -3,17 +3,17 @@
 #include "hotloop/base/text.h"
 #include "hotloop/view/format.h"
 
-static uint64_t group_key(const struct hl_view *view, uint32_t index)
+static uint64_t group_key(const struct hl_groups *groups, uint32_t index)
 {
     if (index == HL_NONE)
         return 0;
-    const struct hl_group *group = &view->groups.all.at[index];
-    return hl_hash(view->groups.grouping, hl_pair(group->key, group->line));
+    const struct hl_group *group = &groups->all.at[index];
+    return hl_hash(groups->grouping, hl_pair(group->key, group->line));
 }
 
 struct hl_bookmark hl_bookmark_of(const struct hl_view *view, struct hl_item item)
 {
-    struct hl_bookmark bookmark = { group_key(view, item.group), { HL_NONE, HL_NONE } };
+    struct hl_bookmark bookmark = { group_key(&view->groups, item.group), { HL_NONE, HL_NONE } };
     if (item.row != HL_NONE)
         bookmark.member = *hl_row_members(&view->tree, item.row);
     return bookmark;
@@ -199,17 +199,15 @@ void hl_outline_set_all(struct hl_outline *outline, bool open)
     hl_outline_go_to(outline, hl_bookmark_of(outline->view, item));
 }
 
-/* The group that holds the function: the one with the key, if it does; else the first. */
-static uint32_t group_holding(const struct hl_view *view, hl_row_id function, uint64_t key)
+uint32_t hl_group_holding(const struct hl_groups *groups, hl_row_id function, uint64_t key)
 {
-    const struct hl_groups *groups = &view->groups;
     uint32_t found = HL_NONE;
     for (uint32_t index = 0; index < groups->all.count; index++) {
         const struct hl_group *group = &groups->all.at[index];
-        bool holds = function == HL_NONE && group_key(view, index) == key;
+        bool holds = function == HL_NONE && group_key(groups, index) == key;
         for (uint32_t i = 0; function != HL_NONE && !holds && i < group->count; i++)
             holds = groups->functions.at[group->first + i] == function;
-        if (holds && (found == HL_NONE || group_key(view, index) == key))
+        if (holds && (found == HL_NONE || group_key(groups, index) == key))
             found = index;
     }
     return found;
@@ -244,7 +242,7 @@ bool hl_outline_go_to(struct hl_outline *outline, struct hl_bookmark bookmark)
     if (bookmark.member.profile != HL_NONE)
         item.row = view->tree.row_of[bookmark.member.profile][bookmark.member.node];
     hl_row_id function = item.row == HL_NONE ? HL_NONE : hl_row_function(&view->tree, item.row);
-    item.group = group_holding(view, function, bookmark.group);
+    item.group = hl_group_holding(&view->groups, function, bookmark.group);
     size_t line = reveal(outline, item);
     if (line != HL_NOT_FOUND)
         outline->list.cursor = line;

@@ -1,21 +1,40 @@
 /* Finds the lines that matter in an outline: by cost, and by name. */
 #include "hotloop/view/outline.h"
 
-size_t hl_outline_hot_path(struct hl_outline *outline, size_t line)
-{
-    for (;;) {
-        hl_outline_unfold(outline, line);
-        if (!outline->lines.at[line].open)
-            return line;
-        struct hl_item child = hl_view_hottest_child(outline->view, outline->lines.at[line].item);
-        line = hl_outline_find(outline, child, line);
-    }
-}
-
-size_t hl_outline_hottest(const struct hl_outline *outline)
+static size_t hottest_line(const struct hl_outline *outline)
 {
     size_t line = hl_outline_find(outline, hl_view_hottest_child(outline->view, HL_ROOT), 0);
     return line == HL_NOT_FOUND ? 0 : line;
+}
+
+/* The costliest top-level line that can be unfolded, or HL_NOT_FOUND. */
+static size_t hottest_branch(const struct hl_outline *outline)
+{
+    size_t best = HL_NOT_FOUND;
+    double most = -INFINITY;
+    for (size_t line = 0; line < outline->lines.count; line++) {
+        struct hl_line at = outline->lines.at[line];
+        if (at.depth == 0 && hl_can_unfold(outline->view, at.item) &&
+            hl_view_cost(outline->view, at.item) > most) {
+            most = hl_view_cost(outline->view, at.item);
+            best = line;
+        }
+    }
+    return best;
+}
+
+void hl_outline_follow_heat(struct hl_outline *outline)
+{
+    size_t line = outline->list.cursor;
+    if (!hl_can_unfold(outline->view, outline->lines.at[line].item))
+        line = hottest_branch(outline);
+    if (line == HL_NOT_FOUND)
+        line = hottest_line(outline);
+    for (hl_outline_unfold(outline, line); outline->lines.at[line].open;
+         hl_outline_unfold(outline, line))
+        line = hl_outline_find(
+            outline, hl_view_hottest_child(outline->view, outline->lines.at[line].item), line);
+    outline->list.cursor = line;
 }
 
 static bool count_child(struct hl_view *view, struct hl_item item, void *left)
@@ -24,7 +43,7 @@ static bool count_child(struct hl_view *view, struct hl_item item, void *left)
     return --*(int *)left < 0;
 }
 
-/* Like hl_outline_hot_path, but only while there are lines left in `budget`. */
+/* Unfolds down through the costliest children, while there are lines left in `budget`. */
 static void open_within(struct hl_outline *outline, size_t line, int *budget)
 {
     for (;;) {
@@ -61,7 +80,7 @@ void hl_outline_start(struct hl_outline *outline)
     if (!outline->lines.count)
         return;
     int budget = LINES_TO_ADD;
-    outline->list.cursor = hl_outline_hottest(outline);
+    outline->list.cursor = hottest_line(outline);
     if (worth_opening(outline->view, hl_outline_item(outline)))
         open_within(outline, outline->list.cursor, &budget);
     size_t line = 0;

@@ -215,6 +215,8 @@ hl_name hl_profile_fact(const struct hl_profile *profile, const char *key);
 /* The event of that name, or HL_NONE. */
 hl_event_id hl_profile_find_event(const struct hl_profile *profile, hl_name name);
 
+bool hl_event_has_cost(const struct hl_event *event);
+
 /* The shares of one function within `count` shares in order of function. Returns how many. */
 size_t hl_shares_of(const struct hl_share *shares, size_t count, hl_node_id function,
                     const struct hl_share **first);

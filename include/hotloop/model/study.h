@@ -35,6 +35,14 @@ bool hl_study_step(struct hl_study *study, enum hl_need need);
 /* Does all of it, and says whether there was any. Trees built before must be built again. */
 bool hl_study_complete(struct hl_study *study, enum hl_need need);
 
+struct hl_note {
+    hl_name path, text;
+};
+
+/* The notes of all profiles, each once for its input. */
+typedef HL_VEC(struct hl_note) hl_note_list;
+void hl_study_notes(const struct hl_study *study, hl_note_list *notes);
+
 /* The run with that label, or that number from 1; else HL_NONE. */
 uint32_t hl_study_find_run(const struct hl_study *study, struct hl_str wanted);
 

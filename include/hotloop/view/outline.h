@@ -36,6 +36,8 @@ void hl_outline_free(struct hl_outline *outline);
 /* The cursor's item, or HL_ROOT if there are no lines. */
 struct hl_item hl_outline_item(const struct hl_outline *outline);
 struct hl_bookmark hl_bookmark_of(const struct hl_view *view, struct hl_item item);
+/* A group that holds the function: that of a bookmark's `group` if it does, else the first. */
+uint32_t hl_group_holding(const struct hl_groups *groups, hl_row_id function, uint64_t key);
 /* Moves the cursor there, unfolding what hides it. Returns false if the item does not show. */
 bool hl_outline_go_to(struct hl_outline *outline, struct hl_bookmark bookmark);
 
@@ -51,10 +53,9 @@ size_t hl_outline_find(const struct hl_outline *outline, struct hl_item item, si
 size_t hl_outline_end_of(const struct hl_outline *outline, size_t line);
 /* The line of the parent; the line itself at the top level. */
 size_t hl_outline_parent(const struct hl_outline *outline, size_t line);
-/* Unfolds from a line down through the costliest children, and returns the line it ends on. */
-size_t hl_outline_hot_path(struct hl_outline *outline, size_t line);
-/* The line of the costliest top-level item. */
-size_t hl_outline_hottest(const struct hl_outline *outline);
+/* Takes the cursor down through the costliest children. From a line with none, it starts at the
+ * costliest top-level line that has some. */
+void hl_outline_follow_heat(struct hl_outline *outline);
 /* The folds and cursor of a first screen: the hot paths of the costliest rows, while they fit. */
 void hl_outline_start(struct hl_outline *outline);
 

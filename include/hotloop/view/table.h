@@ -55,6 +55,7 @@ void hl_draw_lines(struct hl_canvas *canvas, const struct hl_table *table,
 /* What the lines above the table say. Make it anew when the tree changes. */
 struct hl_header {
     struct hl_groups categories;
+    size_t note_count;
 };
 
 void hl_header_make(struct hl_header *header, const struct hl_view *view);

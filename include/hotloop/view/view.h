@@ -72,6 +72,8 @@ typedef bool hl_item_test(struct hl_view *view, struct hl_item item, void *conte
 bool hl_view_any_child(struct hl_view *view, struct hl_item parent, hl_item_test *test,
                        void *context);
 
+/* How hot an item is, whatever is shown or sorted by: its largest amount in any run. */
+double hl_view_cost(const struct hl_view *view, struct hl_item item);
 /* The costliest child that shows, or HL_ROOT. */
 struct hl_item hl_view_hottest_child(struct hl_view *view, struct hl_item parent);
 
@@ -82,6 +84,8 @@ void hl_view_walk(struct hl_view *view, hl_item_visitor *visit, void *context);
 /* The figure of a numeric field, and the name in a field of module or category. */
 double hl_field_value(const struct hl_view *view, struct hl_field field, struct hl_item item);
 hl_name hl_field_name(const struct hl_view *view, struct hl_field field, struct hl_item item);
+
+bool hl_view_is_sorted_by(const struct hl_view *view, struct hl_field field);
 
 /* The sum over the functions that the filter shows; unknown for a measure that does not add. */
 double hl_view_subtotal(struct hl_view *view, uint32_t run, hl_measure measure);

@@ -1,0 +1,64 @@
+#include "cli/commands.h"
+#include "hotloop/base/text.h"
+
+void hl_complain(const char *format, ...)
+{
+    struct hl_buf raw = { 0 }, clean = { 0 };
+    va_list arguments;
+    va_start(arguments, format);
+    hl_buf_vprintf(&raw, format, arguments);
+    va_end(arguments);
+    hl_text_clean(&clean, hl_buf_str(&raw), false);
+    fprintf(stderr, "hotloop: %s\n", clean.at);
+    hl_buf_free(&raw);
+    hl_buf_free(&clean);
+}
+
+static bool load_inputs(struct hl_session *session)
+{
+    const struct hl_request *request = &session->request;
+    struct hl_study *study = &session->study;
+    uint32_t first_run = 0;
+    for (size_t i = 0; i < request->inputs.count; i++) {
+        const struct hl_input *input = &request->inputs.at[i];
+        if (i == 0 || input[-1].run != input->run)
+            first_run = (uint32_t)study->runs.count;
+        if (!hl_load(study, input->path, &request->load, &session->err))
+            return false;
+        bool ends_run =
+            input->run && (i + 1 == request->inputs.count || input[1].run != input->run);
+        if (ends_run &&
+            !hl_study_join_repeats(study, first_run, hl_str_of(input->run), &session->err))
+            return false;
+    }
+    return true;
+}
+
+bool hl_session_load(struct hl_session *session)
+{
+    struct hl_request *request = &session->request;
+    if (!request->inputs.count)
+        return hl_fail(&session->err, "name a profile to read (see hotloop --help)");
+    session->study.rules = session->config.rules.at;
+    session->study.rule_count = session->config.rules.count;
+    request->load.progress = hl_progress_show;
+    request->load.progress_context = &session->progress;
+    bool loaded = load_inputs(session);
+    hl_progress_end(&session->progress);
+    return loaded;
+}
+
+bool hl_session_load_whole(struct hl_session *session)
+{
+    struct hl_study *study = &session->study;
+    if (!hl_session_load(session))
+        return false;
+    hl_study_complete(study, HL_NEED_NAMES);
+    hl_note_list notes = { 0 };
+    hl_study_notes(study, &notes);
+    HL_EACH (const struct hl_note, note, &notes)
+        hl_complain("%s: %s", hl_name_text(&study->names, note->path),
+                    hl_name_text(&study->names, note->text));
+    HL_VEC_FREE(&notes);
+    return true;
+}

@@ -1,0 +1,23 @@
+/* The main screen: the tree, with its header and pane. */
+#ifndef HOTLOOP_SRC_VIEW_BROWSER_H
+#define HOTLOOP_SRC_VIEW_BROWSER_H
+
+#include "view/explorer.h"
+
+void hl_browser_draw(struct hl_app *app, struct hl_canvas *canvas);
+const struct hl_hint *hl_browser_hints(const struct hl_app *app);
+/* Returns false for an action that is not its own. */
+bool hl_browser_act(struct hl_app *app, enum hl_action action);
+
+/* The actions that choose what shows, and those that choose how. */
+bool hl_act_on_filter(struct hl_app *app, enum hl_action action);
+bool hl_act_on_arrangement(struct hl_app *app, enum hl_action action);
+
+void hl_ask_to_save(struct hl_app *app);
+
+/* The lines that the pane would like, the same for every row. */
+int hl_pane_height(const struct hl_app *app);
+/* Draws at most `height` lines about the cursor's item. */
+void hl_draw_pane(struct hl_canvas *canvas, struct hl_app *app, int height);
+
+#endif

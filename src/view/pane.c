@@ -1,0 +1,237 @@
+/* What there is to say of the cursor's row: in the pane as far as it fits, and whole on a page. */
+#include "hotloop/base/text.h"
+#include "view/browser.h"
+#include "view/remarks.h"
+#include "view/screens.h"
+
+static bool is_in_table(const struct hl_table *table, hl_measure measure)
+{
+    HL_EACH (const struct hl_column, column, &table->columns) {
+        if (column->field.kind == HL_FIELD_VALUE && column->field.measure == measure)
+            return true;
+    }
+    return false;
+}
+
+static bool is_other_metric(const struct hl_table *table, enum hl_metric metric)
+{
+    return table->view->has[metric] && !table->view->repeats_another[metric] &&
+           !is_in_table(table, metric);
+}
+
+/* Whether the item has a figure that the table does not give, even as that of its twin. */
+static bool adds_something(const struct hl_table *table, struct hl_item item, enum hl_metric metric)
+{
+    const struct hl_groups *groups = &table->view->groups;
+    enum hl_metric twin = hl_metric_info(metric)->twin;
+    double largest = hl_item_largest(groups, item, metric);
+    return is_other_metric(table, metric) && hl_known(largest) &&
+           (twin >= metric || largest != hl_item_largest(groups, item, twin));
+}
+
+static void start_figure_line(struct hl_canvas *canvas, enum hl_metric metric, int end)
+{
+    hl_new_line(canvas);
+    hl_pad_to(canvas, 2);
+    hl_put_cut(canvas, HL_ROLE_TEXT, hl_str_of(hl_metric_info(metric)->title), end - 2);
+}
+
+/* A line for each metric, in the columns of the runs. */
+static void write_across_runs(struct hl_canvas *canvas, const struct hl_table *table,
+                              struct hl_item item)
+{
+    struct hl_buf text = { 0 };
+    for (enum hl_metric metric = 0; metric < HL_METRICS; metric++) {
+        if (!adds_something(table, item, metric))
+            continue;
+        start_figure_line(canvas, metric, table->name_end);
+        HL_EACH (const struct hl_column, column, &table->columns) {
+            struct hl_field field = column->field;
+            if (field.kind != HL_FIELD_VALUE || field.measure != table->view->measure)
+                continue;
+            field.measure = metric;
+            hl_buf_cut(&text, 0);
+            enum hl_role role =
+                hl_format_cell(&text, table->view, field, item, column->end - column->start);
+            hl_put_right(canvas, role, hl_buf_str(&text), column->end);
+            hl_puts(canvas, HL_ROLE_INFERRED, hl_cell_mark(table->view, field, item));
+        }
+    }
+    hl_buf_free(&text);
+}
+
+static bool has_statistics(const struct hl_view *view, struct hl_item item, enum hl_metric metric)
+{
+    hl_measure median = hl_measure_of(metric, HL_STAT_MED);
+    return view->has[median] && !view->repeats_another[median] &&
+           hl_metric_info(metric)->twin >= metric &&
+           hl_known(hl_item_value(&view->groups, item, 0, median));
+}
+
+/* A line for each metric, with its statistics over the repeats. */
+static void write_statistics(struct hl_canvas *canvas, const struct hl_view *view,
+                             struct hl_item item)
+{
+    enum { FIRST_END = 30, WIDTH = 9 };
+    bool stated = view->study->runs.at[0].profile_count == 1, any = false;
+    struct hl_buf text = { 0 };
+    for (enum hl_metric metric = 0; metric < HL_METRICS; metric++) {
+        if (!has_statistics(view, item, metric))
+            continue;
+        if (!any)
+            hl_new_line(canvas);
+        for (enum hl_stat stat = !stated; !any && stat < HL_STATS; stat++)
+            hl_put_right(canvas, HL_ROLE_FAINT,
+                         hl_str_of(stat == HL_PLAIN ? "one run" : hl_stat_name(stat)),
+                         FIRST_END + WIDTH * (int)(stat - !stated));
+        any = true;
+        start_figure_line(canvas, metric, FIRST_END - WIDTH);
+        for (enum hl_stat stat = !stated; stat < HL_STATS; stat++) {
+            hl_buf_cut(&text, 0);
+            hl_format_value(&text, view, metric,
+                            hl_item_value(&view->groups, item, 0, hl_measure_of(metric, stat)),
+                            WIDTH - 1);
+            hl_put_right(canvas, HL_ROLE_TEXT, hl_buf_str(&text),
+                         FIRST_END + WIDTH * (int)(stat - !stated));
+        }
+    }
+    hl_buf_free(&text);
+}
+
+/* The metrics of a single run that have no column, side by side. */
+static void write_in_a_row(struct hl_canvas *canvas, const struct hl_table *table,
+                           struct hl_item item)
+{
+    enum { WIDTH = 26 };
+    const struct hl_view *view = table->view;
+    struct hl_buf text = { 0 };
+    int per_line = HL_MAX(canvas->width / WIDTH, 1), shown = 0;
+    for (enum hl_metric metric = 0; metric < HL_METRICS; metric++) {
+        if (!adds_something(table, item, metric) || has_statistics(view, item, metric))
+            continue;
+        int start = shown++ % per_line * WIDTH;
+        if (!start)
+            hl_new_line(canvas);
+        hl_buf_cut(&text, 0);
+        hl_format_value(&text, view, metric, hl_item_value(&view->groups, item, 0, metric), 6);
+        hl_pad_to(canvas, start + 2);
+        hl_put_cut(canvas, HL_ROLE_FAINT, hl_str_of(hl_metric_info(metric)->title),
+                   WIDTH - 2 - (int)text.length - 1);
+        hl_put_right(canvas, HL_ROLE_TEXT, hl_buf_str(&text), start + WIDTH);
+    }
+    hl_buf_free(&text);
+}
+
+static void write_figures(struct hl_canvas *canvas, const struct hl_table *table,
+                          struct hl_item item)
+{
+    if (hl_view_runs(table->view) > 1) {
+        write_across_runs(canvas, table, item);
+    } else {
+        write_statistics(canvas, table->view, item);
+        write_in_a_row(canvas, table, item);
+    }
+}
+
+int hl_pane_height(const struct hl_app *app)
+{
+    enum { TEXT_LINES = 2 };
+    const struct hl_view *view = &app->view;
+    int others = 0, spreads = 0;
+    for (enum hl_metric metric = 0; metric < HL_METRICS; metric++) {
+        others += is_other_metric(&app->table, metric);
+        spreads +=
+            view->has[hl_measure_of(metric, HL_STAT_MED)] && hl_metric_info(metric)->twin >= metric;
+    }
+    if (hl_view_runs(view) > 1)
+        return 1 + others + TEXT_LINES;
+    return 1 + (spreads ? spreads + 1 : (others + 2) / 3) + TEXT_LINES;
+}
+
+/* A group of one function is as good as that function. */
+static struct hl_item subject_of(const struct hl_view *view, struct hl_item item)
+{
+    if (item.row == HL_NONE && view->groups.all.at[item.group].count == 1)
+        item.row = view->groups.functions.at[view->groups.all.at[item.group].first];
+    return item;
+}
+
+static void add_kin(struct hl_buf *out, const struct hl_view *view, struct hl_item item)
+{
+    if (item.row == HL_NONE) {
+        hl_buf_printf(out, "   %u functions", view->groups.all.at[item.group].count);
+        return;
+    }
+    hl_row_id function = hl_row_function(&view->tree, item.row);
+    const hl_name kin[] = { hl_row_module(&view->tree, function),
+                            hl_row_node(&view->tree, function)->category };
+    for (size_t i = 0; i < HL_COUNT_OF(kin); i++)
+        hl_buf_printf(out, "%s%s", kin[i] ? "   " : "", hl_name_text(view->tree.names, kin[i]));
+}
+
+static void draw_rule(struct hl_canvas *canvas, const struct hl_view *view, struct hl_item item)
+{
+    struct hl_buf kin = { 0 }, title = { 0 };
+    struct hl_item subject = subject_of(view, item);
+    add_kin(&kin, view, subject);
+    if (subject.row != HL_NONE && hl_row_node(&view->tree, subject.row)->name)
+        item = subject;
+    hl_format_item(&title, view, item,
+                   HL_MAX(canvas->width - 6 - hl_text_width(hl_buf_str(&kin)), canvas->width / 2));
+    hl_buf_add(&title, hl_buf_str(&kin));
+    hl_put_rule(canvas, hl_buf_str(&title));
+    hl_buf_free(&kin);
+    hl_buf_free(&title);
+}
+
+static void copy_lines(struct hl_canvas *canvas, const struct hl_canvas *from, int count)
+{
+    for (int line = 0; line < count; line++) {
+        hl_new_line(canvas);
+        hl_put_line_of(canvas, from, (size_t)line);
+    }
+}
+
+/* Doubts come first, then figures; one line is kept for the rest. */
+void hl_draw_pane(struct hl_canvas *canvas, struct hl_app *app, int height)
+{
+    enum { DOUBTS, FIGURES, FACTS, PARTS };
+    struct hl_item item = hl_outline_item(&app->outline), subject = subject_of(&app->view, item);
+    struct hl_canvas parts[PARTS];
+    for (size_t i = 0; i < PARTS; i++)
+        parts[i] =
+            (struct hl_canvas){ .width = canvas->width, .height = height, .ascii = canvas->ascii };
+    hl_write_doubts(&parts[DOUBTS], app, subject);
+    write_figures(&parts[FIGURES], &app->table, item);
+    hl_write_facts(&parts[FACTS], app, subject);
+
+    draw_rule(canvas, &app->view, item);
+    int left = height - 1;
+    for (size_t i = 0; i < PARTS; i++) {
+        int kept = i == FIGURES && parts[FACTS].lines.count;
+        int count = HL_MAX(HL_MIN((int)parts[i].lines.count, left - kept), 0);
+        copy_lines(canvas, &parts[i], count);
+        left -= count;
+    }
+    for (size_t i = 0; i < PARTS; i++)
+        hl_canvas_free(&parts[i]);
+}
+
+static void write_details(struct hl_canvas *page, struct hl_app *app)
+{
+    struct hl_item item = hl_outline_item(&app->outline), subject = subject_of(&app->view, item);
+    hl_write_names(page, app, subject);
+    hl_new_line(page);
+    hl_write_doubts(page, app, subject);
+    hl_write_facts(page, app, subject);
+    hl_new_line(page);
+    hl_draw_headings(page, &app->table);
+    hl_draw_lines(page, &app->table, &(struct hl_line){ .item = item }, 1, HL_NOT_FOUND);
+    write_figures(page, &app->table, item);
+}
+
+void hl_open_details(struct hl_app *app)
+{
+    if (app->outline.lines.count)
+        hl_open_page(app, "This row in full", write_details);
+}

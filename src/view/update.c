@@ -1,0 +1,87 @@
+/* Changes the tree or its arrangement under the user, and keeps the cursor on its row. */
+#include "hotloop/base/clock.h"
+#include "view/explorer.h"
+
+struct position {
+    struct hl_bookmark bookmark;
+    size_t from_top; /* of the window */
+};
+
+static struct position position_now(const struct hl_app *app)
+{
+    const struct hl_list *list = &app->outline.list;
+    return (struct position){ hl_bookmark_of(&app->view, hl_outline_item(&app->outline)),
+                              list->cursor - HL_MIN(list->top, list->cursor) };
+}
+
+static void return_to(struct hl_app *app, struct position position)
+{
+    struct hl_list *list = &app->outline.list;
+    hl_outline_go_to(&app->outline, position.bookmark);
+    list->top = list->cursor - HL_MIN(position.from_top, list->cursor);
+}
+
+static void build_again(struct hl_app *app, struct position position, struct hl_query query)
+{
+    hl_header_free(&app->header);
+    hl_view_query(&app->view, query);
+    hl_header_make(&app->header, &app->view);
+    hl_outline_rebuild(&app->outline);
+    if (app->untouched)
+        hl_outline_start(&app->outline);
+    return_to(app, position);
+}
+
+void hl_app_query(struct hl_app *app, struct hl_query query)
+{
+    build_again(app, position_now(app), query);
+}
+
+void hl_app_complete(struct hl_app *app, enum hl_need need)
+{
+    struct position position = position_now(app);
+    if (hl_study_complete(app->view.study, need))
+        build_again(app, position, app->view.tree.query);
+}
+
+/* Steps are many and short, and building the tree is not: do it once for a batch of them. */
+bool hl_app_work(struct hl_app *app)
+{
+    static const double batch_seconds = 0.03;
+    if (app->screen)
+        return false;
+    struct position position = position_now(app);
+    double start = hl_seconds_now();
+    bool any = false;
+    while (hl_seconds_now() - start < batch_seconds &&
+           hl_study_step(app->view.study, HL_NEED_NAMES))
+        any = true;
+    if (any)
+        build_again(app, position, app->view.tree.query);
+    return any;
+}
+
+void hl_app_group(struct hl_app *app, enum hl_grouping grouping)
+{
+    struct hl_item item = hl_outline_item(&app->outline);
+    struct position position = position_now(app);
+    hl_view_group(&app->view, grouping);
+    app->outline.list = (struct hl_list){ .height = app->outline.list.height };
+    app->outline.name_width = 0;
+    hl_outline_rebuild(&app->outline);
+    /* From the top, the user wants to see the groups; from further down, to keep the place. */
+    if (item.row != HL_NONE && position.from_top > 0)
+        return_to(app, position);
+}
+
+void hl_app_rearrange(struct hl_app *app, bool filter_changed)
+{
+    struct position position = position_now(app);
+    bool at_top = app->outline.list.cursor == 0;
+    if (filter_changed)
+        hl_view_refilter(&app->view);
+    app->outline.list.cursor = app->outline.list.top = 0;
+    hl_outline_rebuild(&app->outline);
+    if (!at_top)
+        return_to(app, position);
+}
