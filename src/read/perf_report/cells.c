@@ -47,7 +47,7 @@ static size_t last_column(struct hl_perf_shape shape)
     return last;
 }
 
-bool hl_perf_cut_at_separator(struct hl_perf_shape shape, struct hl_str line, struct hl_str *cells)
+void hl_perf_cut_at_separator(struct hl_perf_shape shape, struct hl_str line, struct hl_str *cells)
 {
     const struct hl_perf_layout *layout = shape.layout;
     size_t last = last_column(shape);
@@ -59,12 +59,10 @@ bool hl_perf_cut_at_separator(struct hl_perf_shape shape, struct hl_str line, st
                      : is_share(layout->columns[i].kind)
                          ? end_of_shares(line, layout->separator)
                          : hl_str_find_byte(line, layout->separator);
-        if (end == HL_NOT_FOUND)
-            return false;
+        end = HL_MIN(end, line.length);
         cells[i] = hl_str_trim(hl_str_slice(line, 0, end));
         line = hl_str_from(line, end + 1);
     }
-    return true;
 }
 
 /* Takes the values of one figure. Those of a diff are told by their signs, as some are blank. */

@@ -1,5 +1,5 @@
 /* Three ways to cut a line into the cells of a layout. Each fills `cells` with one trimmed text
- * for each column, and returns false if the line plainly has another shape. */
+ * for each column, or returns false if the line plainly has another shape. */
 #ifndef HOTLOOP_SRC_READ_PERF_REPORT_CELLS_H
 #define HOTLOOP_SRC_READ_PERF_REPORT_CELLS_H
 
@@ -19,7 +19,7 @@ static inline bool hl_perf_shape_has(struct hl_perf_shape shape, size_t column)
 }
 
 bool hl_perf_cut_at_ruler(struct hl_perf_shape shape, struct hl_str line, struct hl_str *cells);
-bool hl_perf_cut_at_separator(struct hl_perf_shape shape, struct hl_str line, struct hl_str *cells);
+void hl_perf_cut_at_separator(struct hl_perf_shape shape, struct hl_str line, struct hl_str *cells);
 /* For the screen and for pastes, where positions cannot be trusted. */
 bool hl_perf_cut_at_gaps(struct hl_perf_shape shape, struct hl_str line, struct hl_str *cells);
 

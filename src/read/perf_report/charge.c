@@ -103,8 +103,8 @@ static bool is_filler(const struct charging *work, const struct hl_perf_values *
            !(values->self > 0 || values->children > 0 || values->samples > 0 || values->period > 0);
 }
 
-static void charge_row(struct charging *work, const struct hl_perf_key *key,
-                       const struct hl_perf_values *values)
+static hl_node_id tally_row(struct charging *work, const struct hl_perf_key *key,
+                            const struct hl_perf_values *values)
 {
     hl_node_id node = function_of(work, key);
     struct tally *tally = tally_of(work, node);
@@ -114,15 +114,34 @@ static void charge_row(struct charging *work, const struct hl_perf_key *key,
     tally->children = tally->rows && overlaps ? HL_UNKNOWN : tally->children + values->children;
     tally->samples += values->samples;
     tally->rows++;
+    return node;
+}
 
-    struct hl_weight weight = weight_of(work, values);
-    if (hl_known(weight.count) && !is_filler(work, values)) {
-        hl_charge(work->profile, work->event,
-                  (struct hl_cost){ .site = site_of(work, key, node),
-                                    .callers = HL_NONE,
-                                    .thread = thread_of(work, key),
-                                    .weight = weight });
+/* Each step goes over all rows before the next, so that only one large table is in use at a time.
+ */
+static void charge_rows(struct charging *work, size_t series)
+{
+    const struct hl_perf_listing *listing = work->listing;
+    const struct hl_perf_key *keys = listing->keys.at;
+    size_t rows = listing->keys.count;
+    hl_node_id *nodes = HL_NEW(hl_node_id, rows);
+    hl_site_id *sites = HL_NEW(hl_site_id, rows);
+    for (size_t row = 0; row < rows; row++)
+        nodes[row] = tally_row(work, &keys[row], hl_perf_listing_values(listing, row, series));
+    for (size_t row = 0; row < rows; row++)
+        sites[row] = site_of(work, &keys[row], nodes[row]);
+    for (size_t row = 0; row < rows; row++) {
+        const struct hl_perf_values *values = hl_perf_listing_values(listing, row, series);
+        struct hl_cost cost = { .site = sites[row],
+                                .callers = HL_NONE,
+                                .weight = weight_of(work, values) };
+        if (!hl_known(cost.weight.count) || is_filler(work, values))
+            continue;
+        cost.thread = thread_of(work, &keys[row]);
+        hl_charge(work->profile, work->event, cost);
     }
+    free(nodes);
+    free(sites);
 }
 
 static void state_tallies(struct charging *work)
@@ -173,8 +192,7 @@ void hl_perf_charge_series(const struct hl_perf_listing *listing, size_t series,
             hl_add_note(profile, "Rows may be missing, so there are no figures by thread.");
     }
     describe_event(&work);
-    for (size_t row = 0; row < listing->keys.count; row++)
-        charge_row(&work, &listing->keys.at[row], hl_perf_listing_values(listing, row, series));
+    charge_rows(&work, series);
     state_tallies(&work);
     HL_VEC_FREE(&work.tallies);
     hl_map_free(&work.modules);

@@ -129,7 +129,7 @@ static bool is_perf_layout(const struct hl_perf_layout *layout, bool commented)
 {
     bool has_share = hl_perf_layout_has(layout, HL_PERF_SELF) ||
                      hl_perf_layout_has(layout, HL_PERF_CHILDREN) ||
-                     hl_perf_layout_has(layout, HL_PERF_BASELINE);
+                     (layout->columns[0].kind == HL_PERF_BASELINE && layout->files > 1);
     bool has_count =
         hl_perf_layout_has(layout, HL_PERF_SAMPLES) || hl_perf_layout_has(layout, HL_PERF_PERIOD);
     bool has_key = false;
@@ -163,9 +163,10 @@ bool hl_perf_read_titles(struct hl_str line, struct hl_perf_layout *layout, stru
             rest = hl_str_from(rest, 1);
         rest = hl_perf_skip_space(rest);
     }
-    /* The samples of the oldest `perf top` are faded weights. */
-    if (hl_perf_layout_has(layout, HL_PERF_BARE_SYMBOL) &&
-        layout->columns[0].kind == HL_PERF_SAMPLES) {
+    /* Only the oldest `perf top` has this column. It starts with samples that are faded weights. */
+    if (hl_perf_layout_has(layout, HL_PERF_BARE_SYMBOL)) {
+        if (layout->columns[0].kind != HL_PERF_SAMPLES)
+            return false;
         layout->columns[0].kind = HL_PERF_REMARK;
         layout->kinds &= ~(1U << HL_PERF_SAMPLES);
     }

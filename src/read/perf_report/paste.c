@@ -4,10 +4,15 @@
 
 static bool is_plain(struct hl_str line)
 {
-    unsigned char bits = 0;
-    for (size_t i = 0; i < line.length; i++)
-        bits |= (unsigned char)line.at[i];
-    return bits < 0x80 && hl_str_find_byte(line, '\033') == HL_NOT_FOUND;
+    uint64_t bits = 0, word;
+    size_t at = 0;
+    for (; at + sizeof word <= line.length; at += sizeof word) {
+        memcpy(&word, line.at + at, sizeof word);
+        bits |= word;
+    }
+    for (; at < line.length; at++)
+        bits |= (unsigned char)line.at[at];
+    return !(bits & 0x8080808080808080U) && hl_str_find_byte(line, '\033') == HL_NOT_FOUND;
 }
 
 static bool eat_escape_sequence(struct hl_str *text)
@@ -51,12 +56,18 @@ static struct hl_str without_decoration(struct hl_str line, struct hl_buf *out)
     return hl_buf_str(out);
 }
 
+/* A spreadsheet pads short lines with separators. */
+static bool is_padding(char c)
+{
+    return hl_is_space(c) || c == ',' || c == ';';
+}
+
 static struct hl_str without_padding(struct hl_str line)
 {
     /* perf pads every symbol to the longest, so padding can be most of a file. */
-    while (hl_str_eat_end(&line, "        ")) {
-    }
-    while (line.length && hl_is_space(line.at[line.length - 1]))
+    while (hl_str_ends(line, "        "))
+        line.length -= strlen("        ");
+    while (line.length && is_padding(line.at[line.length - 1]))
         line.length--;
     return line;
 }
@@ -66,8 +77,8 @@ struct hl_str hl_perf_clean_line(struct hl_str line, struct hl_buf *scratch)
     line = without_padding(line);
     if (!is_plain(line))
         line = without_padding(without_decoration(line, scratch));
-    while (hl_str_eat(&line, ">") || hl_str_eat(&line, " >")) {
-    }
+    while (hl_str_starts(line, ">") || hl_str_starts(line, " >"))
+        line = hl_str_from(line, 1);
     return line;
 }
 

@@ -142,6 +142,23 @@ static bool read_untitled_row(struct reading *reading, struct hl_str line)
     }
 }
 
+/* A line that is no row under the columns known so far: prose, a call graph, or damage. */
+static bool read_misfit(struct reading *reading, struct hl_str line)
+{
+    struct hl_perf_listing *listing = reading->listing;
+    if (!listing->keys.count) {
+        bool titles_lack_symbol =
+            hl_perf_is_surely_row(line) && !hl_perf_layout_has(&listing->layout, HL_PERF_SYMBOL);
+        if ((!listing->layout.count || titles_lack_symbol) && !read_untitled_row(reading, line))
+            return false;
+        if (listing->keys.count || hl_perf_listing_add_to_nameless_group(listing, line))
+            return true;
+    }
+    if (hl_perf_find_mark(line) != HL_NOT_FOUND && hl_str_has(line, "%") && !reading->bad_rows++)
+        reading->first_bad_line = hl_source_line(reading->source);
+    return true;
+}
+
 static bool read_other_line(struct reading *reading, struct hl_str line)
 {
     struct hl_perf_listing *listing = reading->listing;
@@ -159,24 +176,17 @@ static bool read_other_line(struct reading *reading, struct hl_str line)
     if (!has_rows && (hl_perf_read_event_count(text, &listing->count) ||
                       hl_perf_read_ruler(line, &listing->layout)))
         return true;
-    if (is_comment) {
-        hl_perf_preamble_read(&reading->preamble, reading->names, text);
-        return true;
-    }
-
-    bool is_row = hl_perf_is_surely_row(line);
-    bool titles_lack_symbol = is_row && !hl_perf_layout_has(&listing->layout, HL_PERF_SYMBOL);
-    if (!has_rows && (!listing->layout.count || titles_lack_symbol))
-        return read_untitled_row(reading, line);
-    if (!has_rows && hl_perf_listing_add_to_nameless_group(listing, line))
-        return true;
-    if (is_row && !reading->bad_rows++)
-        reading->first_bad_line = hl_source_line(reading->source);
+    if (!is_comment)
+        return read_misfit(reading, line);
+    hl_perf_preamble_read(&reading->preamble, reading->names, text);
     return true;
 }
 
 static bool read_line(struct reading *reading, struct hl_str line)
 {
+    /* Most lines of a listing with call graphs are their branches. */
+    if (hl_str_starts(hl_perf_skip_space(line), "|"))
+        return true;
     if (starts_another_paste(reading, line) && !end_listing(reading, false))
         return false;
     reading->interrupted = !hl_perf_listing_add(reading->listing, line);
@@ -213,7 +223,9 @@ static bool report_gaps(const struct reading *reading, struct hl_builder *builde
 {
     const char *path = hl_source_path(reading->source);
     if (!reading->listings && reading->bad_rows)
-        return hl_fail(reading->err, "%s:%" PRIu64 ": the rows do not fit the titles above them",
+        return hl_fail(reading->err,
+                       "%s:%" PRIu64
+                       ": cannot tell the columns of this row: give the text as perf printed it",
                        path, reading->first_bad_line);
     if (!reading->listings)
         return hl_fail(reading->err, "%s: this perf listing has no rows, so it holds no cost",

@@ -178,10 +178,16 @@ bool hl_perf_read_row(struct hl_perf_shape shape, struct hl_str line, struct hl_
 {
     struct hl_str cells[HL_PERF_MOST_COLUMNS];
     const struct hl_perf_layout *layout = shape.layout;
-    return (layout->has_ruler && hl_perf_cut_at_ruler(shape, line, cells) &&
-            read_cells(shape, cells, row)) ||
-           (layout->separator && hl_perf_cut_at_separator(shape, line, cells) &&
-            read_cells(shape, cells, row)) ||
-           ((!layout->separator || layout->separator == '\t') &&
-            hl_perf_cut_at_gaps(shape, line, cells) && read_cells(shape, cells, row));
+    if (layout->has_ruler && hl_perf_cut_at_ruler(shape, line, cells) &&
+        read_cells(shape, cells, row))
+        return true;
+    if (layout->separator) {
+        hl_perf_cut_at_separator(shape, line, cells);
+        if (read_cells(shape, cells, row))
+            return true;
+        /* A tab is also a gap, and may be no more than that. */
+        if (layout->separator != '\t')
+            return false;
+    }
+    return hl_perf_cut_at_gaps(shape, line, cells) && read_cells(shape, cells, row);
 }

@@ -21,9 +21,9 @@ struct hl_str hl_perf_take_cell(struct hl_str *rest)
 bool hl_perf_take_share(struct hl_str *rest, double *percent)
 {
     struct hl_str text = hl_perf_skip_space(*rest);
-    bool negative = hl_str_eat(&text, "-");
-    if (!negative)
-        hl_str_eat(&text, "+");
+    bool negative = hl_str_starts(text, "-");
+    if (negative || hl_str_starts(text, "+"))
+        text = hl_str_from(text, 1);
     size_t end = 0;
     char mark = '.';
     for (; end < text.length; end++) {
@@ -33,8 +33,11 @@ bool hl_perf_take_share(struct hl_str *rest, double *percent)
             break;
     }
     struct hl_str after = hl_str_from(text, end);
-    if (!hl_str_eat(&after, "%") && !hl_str_eat(&after, " %"))
+    if (hl_str_starts(after, " %"))
+        after = hl_str_from(after, 1);
+    if (!hl_str_starts(after, "%"))
         return false;
+    after = hl_str_from(after, 1);
     /* A share has no thousands, so its one mark is the decimal mark. */
     struct hl_notation notation = { mark };
     struct hl_figure figure;

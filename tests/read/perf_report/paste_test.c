@@ -135,6 +135,8 @@ static void other_tools_text_is_not_claimed(void **state)
         "          self      total\n",
         "Function  CPU Time  Module\nsolve       0.560s  app\n",
         "      flat  flat%   sum%\n     1.20s 60.00% 60.00%  solve\n",
+        "function\t0\tmain\tbaseline\n",
+        "Function,Self,Total\n",
         "Overhead of the new solver\n12.50%  more than before\n",
     };
     for (size_t i = 0; i < HL_COUNT_OF(others); i++) {

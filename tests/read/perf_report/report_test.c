@@ -175,7 +175,7 @@ static void a_separator_can_be_the_decimal_mark_too(void **state)
     const struct hl_profile *profile =
         given_text(*state, "# Overhead,Samples,Command,Shared Object,Symbol\n"
                            " 62,50% , 5     ,app    ,app          ,[.] at(int, int)\n"
-                           "37.50,3,app,libm.so.6,[.] exp\n");
+                           "37.50,3,app,libm.so.6,[.] exp,,\n");
     assert_near(figure(profile, "at(int, int)", HL_COVERAGE), 62.5, 1e-9);
     assert_near(figure(profile, "exp", HL_SAMPLES), 3, 0);
 }
