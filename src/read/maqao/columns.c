@@ -2,6 +2,9 @@
 
 enum { LONGEST_TITLE = 512 };
 
+/* Far above any true figure, and low enough for all sums to be finite. */
+static const double largest_figure = 1e15;
+
 /* What a title tells of the figures of loops. */
 enum era { ANY_ERA, OWN_ONLY, WITH_INNER };
 
@@ -24,8 +27,8 @@ static const struct stem stems[] = {
     { "Compilation Options", .role = HL_ROLE_OPTIONS },
     { "Source Info", .role = HL_ROLE_SOURCE },
     { "Level", .role = HL_ROLE_LEVEL },
-    { "ASM Fct ID", .role = HL_ROLE_FUNCTION_ID },
-    { "ASM Loop ID", .role = HL_ROLE_LOOP_ID },
+    { "ASM Fct ID", .role = HL_ROLE_FUNCTION_BLOCK },
+    { "ASM Loop ID", .role = HL_ROLE_LOOP_BLOCK },
     { "Loop ID", .role = HL_ROLE_LOOP_ID },
 
     { "Coverage", HL_ROLE_FIGURE, HL_COVERAGE, '%', ANY_ERA },
@@ -161,28 +164,24 @@ static bool is_per_run(enum hl_page_role role)
     return role == HL_ROLE_FIGURE || role == HL_ROLE_CATEGORIES || role == HL_ROLE_UNUSED;
 }
 
-enum hl_page_role hl_page_role_of(struct hl_str title)
-{
-    struct title parsed = parse_title(title);
-    return parsed.stem && !parsed.run.length ? parsed.stem->role : HL_ROLE_UNKNOWN;
-}
-
-static bool is_cost(struct title title)
-{
-    return title.stem && title.stem->role == HL_ROLE_FIGURE &&
-           hl_metric_info(title.stem->metric)->adds;
-}
-
 bool hl_page_is_header(const struct hl_page_row *row, enum hl_page_role role)
 {
     if (hl_page_has_figure(row))
         return false;
-    bool has_role = false, has_cost = false;
+    bool roles[HL_ROLES] = { false }, has_coverage = false, has_time = false;
     for (size_t i = 0; i < row->count && i < HL_PAGE_MOST_COLUMNS; i++) {
-        has_role = has_role || hl_page_role_of(row->cells[i]) == role;
-        has_cost = has_cost || is_cost(parse_title(row->cells[i]));
+        struct title title = parse_title(row->cells[i]);
+        if (title.stem && title.stem->role == HL_ROLE_FIGURE) {
+            has_coverage |=
+                title.stem->metric == HL_COVERAGE || title.stem->metric == HL_SELF_COVERAGE;
+            has_time |= title.stem->metric == HL_TIME || title.stem->metric == HL_SELF_TIME;
+        } else if (title.stem && !title.run.length) {
+            roles[title.stem->role] = true;
+        }
     }
-    return has_role && has_cost;
+    /* A name and a time alone could head any table. */
+    return roles[role] &&
+           (has_coverage || (has_time && (role != HL_ROLE_NAME || roles[HL_ROLE_MODULE])));
 }
 
 /* A column that we do not know can start like one that we do. "Coverage by Callees run_0" gives
@@ -294,9 +293,9 @@ static void find_repeated_labels(hl_page_labels *labels, struct hl_names *names,
                                  const struct hl_page_row *row, size_t times)
 {
     for (size_t i = 0; i < row->count && i < HL_PAGE_MOST_COLUMNS; i++) {
-        enum hl_page_role role = hl_page_role_of(row->cells[i]);
-        if (row->cells[i].length && role != HL_ROLE_NAME && role != HL_ROLE_MODULE)
-            HL_PUSH(labels, hl_intern(names, row->cells[i]));
+        struct hl_str cell = row->cells[i];
+        if (cell.length && !hl_str_is_nocase(cell, "Name") && !hl_str_is_nocase(cell, "Module"))
+            HL_PUSH(labels, hl_intern(names, cell));
     }
     size_t runs = times && labels->count % times == 0 ? labels->count / times : 0;
     for (size_t i = 0; i < labels->count && runs; i++) {
@@ -315,7 +314,7 @@ bool hl_page_spread_over_runs(struct hl_page_layout *layout, struct hl_names *na
         titles += spans_runs(layout, i);
     struct hl_page_layout spread = { 0 };
     find_repeated_labels(&spread.runs, names, row, titles);
-    if (!spread.runs.count || layout->runs.at[0]) {
+    if (!spread.runs.count || !layout->runs.count || layout->runs.at[0]) {
         hl_page_layout_free(&spread);
         return false;
     }
@@ -333,6 +332,15 @@ bool hl_page_spread_over_runs(struct hl_page_layout *layout, struct hl_names *na
     hl_page_layout_free(layout);
     *layout = spread;
     return true;
+}
+
+bool hl_page_read_figure(struct hl_sheet *sheet, const struct hl_page_row *row,
+                         const struct hl_page_column *column, struct hl_str cell, double *figure)
+{
+    if (hl_sheet_figure(sheet, row, cell, figure) && !(*figure < 0) && !(*figure > largest_figure))
+        return true;
+    return hl_sheet_leave_out(sheet, row, "\"%.*s\" is no figure for \"%s\"", HL_STR_ARG(cell),
+                              hl_name_text(sheet->builder->names, column->title));
 }
 
 void hl_page_note_unknown_columns(const struct hl_page_layout *layout, struct hl_profile *profile)

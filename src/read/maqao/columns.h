@@ -16,8 +16,9 @@ enum hl_page_role {
     HL_ROLE_OPTIONS,
     HL_ROLE_SOURCE,
     HL_ROLE_LEVEL,
-    HL_ROLE_FUNCTION_ID,
     HL_ROLE_LOOP_ID,
+    HL_ROLE_FUNCTION_BLOCK, /* the id in a block of a comparison */
+    HL_ROLE_LOOP_BLOCK,
     HL_ROLE_SCALING, /* only a scaling study has it */
     HL_ROLES
 };
@@ -38,9 +39,6 @@ struct hl_page_layout {
     bool loops_exclude_inner;
 };
 
-/* The role of a title that names no run. */
-enum hl_page_role hl_page_role_of(struct hl_str title);
-
 /* Whether the row has a title of that role, and one of coverage or time. */
 bool hl_page_is_header(const struct hl_page_row *row, enum hl_page_role role);
 
@@ -56,6 +54,11 @@ static inline bool hl_page_has(const struct hl_page_layout *layout, enum hl_page
 {
     return layout->first[role] != HL_NOT_FOUND;
 }
+
+/* The figure in a cell under the column, unknown if it is absent. If the cell holds anything else,
+ * this leaves the row out and returns false. */
+bool hl_page_read_figure(struct hl_sheet *sheet, const struct hl_page_row *row,
+                         const struct hl_page_column *column, struct hl_str cell, double *figure);
 
 void hl_page_note_unknown_columns(const struct hl_page_layout *layout, struct hl_profile *profile);
 void hl_page_layout_free(struct hl_page_layout *layout);

@@ -233,7 +233,6 @@ static void add_functions(struct hl_comparison *comparison, const struct join *j
         for (size_t at = group->first; at < group->end; at++)
             add_function(&adder, &comparison->groups->blocks.at[at]);
         hl_map_free(&adder.rows);
-        adder.rows = (struct hl_map){ 0 };
     }
     free(adder.listed);
 }

@@ -70,8 +70,8 @@ bool hl_page_groups_header(struct hl_page_groups *groups, struct hl_sheet *sheet
 {
     struct hl_page_row block = *row;
     block.count = block_width(row);
-    bool of_loops = hl_page_is_header(&block, HL_ROLE_LOOP_ID);
-    if (!of_loops && !hl_page_is_header(&block, HL_ROLE_FUNCTION_ID))
+    bool of_loops = hl_page_is_header(&block, HL_ROLE_LOOP_BLOCK);
+    if (!of_loops && !hl_page_is_header(&block, HL_ROLE_FUNCTION_BLOCK))
         return false;
     hl_page_read_layout(&groups->layout, sheet->builder->names, &block);
 
@@ -95,6 +95,17 @@ bool hl_page_groups_header(struct hl_page_groups *groups, struct hl_sheet *sheet
     return true;
 }
 
+/* Code that MAQAO cannot tell apart has the id -1. */
+static bool read_id(struct hl_sheet *sheet, const struct hl_page_row *row, struct hl_str cell,
+                    uint32_t *number)
+{
+    double id;
+    if (!hl_sheet_figure(sheet, row, cell, &id) || id != floor(id) || id >= HL_NONE)
+        return hl_sheet_leave_out(sheet, row, "\"%.*s\" is no id", HL_STR_ARG(cell));
+    *number = id >= 0 ? (uint32_t)id : HL_NONE;
+    return true;
+}
+
 static bool read_block(struct hl_page_groups *groups, struct hl_sheet *sheet,
                        const struct hl_page_row *row, size_t start, struct hl_page_block *block)
 {
@@ -103,21 +114,16 @@ static bool read_block(struct hl_page_groups *groups, struct hl_sheet *sheet,
     for (size_t i = 0; i < groups->layout.columns.count; i++) {
         const struct hl_page_column *column = &groups->layout.columns.at[i];
         struct hl_str cell = row->cells[start + i];
-        bool sound = true;
-        if (column->role == HL_ROLE_FUNCTION_ID || column->role == HL_ROLE_LOOP_ID) {
-            double id;
-            sound = hl_sheet_figure(sheet, row, cell, &id) && id == floor(id) && id < HL_NONE;
-            block->number = sound && id >= 0 ? (uint32_t)id : HL_NONE;
-            if (row->tips && column->role == HL_ROLE_FUNCTION_ID)
-                block->name = hl_intern(sheet->builder->names, row->tips[start + i]);
-        } else if (column->role == HL_ROLE_FIGURE && column->measure < HL_METRICS) {
-            double *figure = &block->figures[column->measure];
-            sound = hl_sheet_figure(sheet, row, cell, figure) && !(*figure < 0);
+        if (column->role == HL_ROLE_FUNCTION_BLOCK && row->tips)
+            block->name = hl_intern(sheet->builder->names, row->tips[start + i]);
+        if (column->role == HL_ROLE_FUNCTION_BLOCK || column->role == HL_ROLE_LOOP_BLOCK) {
+            if (!read_id(sheet, row, cell, &block->number))
+                return false;
+        } else if (column->role == HL_ROLE_FIGURE && column->measure < HL_METRICS &&
+                   !hl_page_read_figure(sheet, row, column, cell,
+                                        &block->figures[column->measure])) {
+            return false;
         }
-        if (!sound)
-            return hl_sheet_leave_out(sheet, row, "\"%.*s\" is no figure for \"%s\"",
-                                      HL_STR_ARG(cell),
-                                      hl_name_text(sheet->builder->names, column->title));
     }
     return true;
 }
@@ -143,7 +149,8 @@ static bool read_blocks(struct hl_page_groups *groups, struct hl_sheet *sheet,
         return hl_sheet_leave_out(sheet, row, "it has more blocks than the table has runs");
 
     bool after_gap = false;
-    for (size_t at = 0, run = 0; at < row->count; run++) {
+    size_t run = 0;
+    for (size_t at = 0; at < row->count; run++) {
         if (!row->cells[at].length) {
             at += gap;
             after_gap = true;
@@ -159,6 +166,8 @@ static bool read_blocks(struct hl_page_groups *groups, struct hl_sheet *sheet,
         groups->keeps_gaps |= after_gap || row->tips;
         at += width;
     }
+    /* Padding would have left more empty cells than one for each absent block. */
+    groups->keeps_gaps |= after_gap && gap == 1 && run == runs && width > 1;
     return true;
 }
 

@@ -178,7 +178,7 @@ static void add_function(struct hl_listing *listing, struct hl_sheet *sheet,
 {
     struct hl_names *names = sheet->builder->names;
     struct hl_node function = hl_function_node(HL_NONE, hl_intern(names, listing->record.name));
-    function.number = listing->record.number;
+
     function.options = hl_intern(names, text_under(listing, HL_ROLE_OPTIONS));
     function.pairing = next_pairing(listing);
     hl_maqao_locate(names, &function, text_under(listing, HL_ROLE_SOURCE));

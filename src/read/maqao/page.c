@@ -3,10 +3,16 @@
 #include "read/maqao/comparison.h"
 #include "read/maqao/totals.h"
 
+/* Tables of loops have a column for the name of their function, and are not of this kind. */
+static bool starts_listing(const struct hl_page_row *row)
+{
+    return hl_page_is_header(row, HL_ROLE_NAME) && !hl_page_is_header(row, HL_ROLE_LOOP_ID);
+}
+
 bool hl_page_starts_table(const struct hl_page_row *row)
 {
-    return hl_page_is_header(row, HL_ROLE_FUNCTION_ID) ||
-           (hl_page_is_header(row, HL_ROLE_LOOP_ID) != hl_page_is_header(row, HL_ROLE_NAME));
+    return starts_listing(row) || hl_page_is_header(row, HL_ROLE_FUNCTION_BLOCK) ||
+           hl_page_is_header(row, HL_ROLE_LOOP_BLOCK);
 }
 
 /* Takes a row without figures if it starts something new. */
@@ -16,7 +22,7 @@ static bool take_landmark(struct hl_page *page, const struct hl_page_row *row)
         page->state = HL_PAGE_OUTSIDE;
     } else if (hl_page_groups_header(&page->groups, &page->sheet, row)) {
         page->state = HL_PAGE_IN_BLOCKS;
-    } else if (hl_page_is_header(row, HL_ROLE_NAME)) {
+    } else if (starts_listing(row)) {
         hl_listing_header(&page->listing, &page->sheet, row);
         page->state = HL_PAGE_IN_LISTING;
     } else if (page->state != HL_PAGE_IN_LISTING &&

@@ -39,7 +39,7 @@ bool hl_maqao_next_range(struct hl_str *list, struct hl_maqao_range *range)
     return false;
 }
 
-static bool is_header(struct hl_str file)
+bool hl_maqao_is_header(struct hl_str file)
 {
     static const char *const extensions[] = { "h", "hh", "hpp", "hxx", "tcc", "inl", "ipp", "inc" };
     struct hl_str stem, extension;
@@ -59,8 +59,8 @@ struct file_span {
 
 static bool outweighs(const struct file_span *a, const struct file_span *b)
 {
-    bool header = is_header(a->span.file);
-    return header == is_header(b->span.file) ? a->lines > b->lines : !header;
+    bool header = hl_maqao_is_header(a->span.file);
+    return header == hl_maqao_is_header(b->span.file) ? a->lines > b->lines : !header;
 }
 
 bool hl_maqao_own_range(struct hl_str list, struct hl_maqao_range *own)

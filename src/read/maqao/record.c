@@ -1,6 +1,6 @@
 #include "read/maqao/record.h"
 
-static enum hl_nest_marker eat_marker(struct hl_str *label)
+enum hl_nest_marker hl_page_eat_marker(struct hl_str *label)
 {
     enum hl_nest_marker marker = HL_NEST_UNMARKED;
     if (hl_str_eat(label, "○"))
@@ -41,11 +41,11 @@ static bool read_loop_label(struct hl_page_record *record, struct hl_str label)
 static void read_label(struct hl_page_record *record, const struct hl_page_row *row, size_t at)
 {
     struct hl_str label = hl_page_cell(row, at);
-    record->marker = eat_marker(&label);
+    record->marker = hl_page_eat_marker(&label);
     if (record->marker == HL_NEST_PARENT && !row->tips)
         label = without_button(label);
     record->name = label;
-    record->number = row->number;
+    record->number = HL_NONE;
     record->source = HL_STR("");
     record->is_loop = row->depth != 0 && read_loop_label(record, label);
     /* The label can name the wrong file; the tooltip has every range. */
@@ -59,7 +59,7 @@ static size_t find_label(const struct hl_page_layout *layout, const struct hl_pa
     size_t column = layout->first[HL_ROLE_NAME];
     for (size_t at = 0; at < column; at++) {
         struct hl_str cell = hl_page_cell(row, at);
-        if (eat_marker(&cell) != HL_NEST_UNMARKED)
+        if (hl_page_eat_marker(&cell) != HL_NEST_UNMARKED)
             return at;
     }
     return column;
@@ -155,10 +155,8 @@ static bool read_fields(struct hl_page_record *record, struct hl_sheet *sheet,
         *field = (struct hl_page_field){ take_cell(&walk, column), HL_UNKNOWN };
         if (column->role != HL_ROLE_FIGURE)
             continue;
-        if (!hl_sheet_figure(sheet, row, field->text, &field->figure) || field->figure < 0)
-            return hl_sheet_leave_out(sheet, row, "\"%.*s\" is no figure for \"%s\"",
-                                      HL_STR_ARG(field->text),
-                                      hl_name_text(sheet->builder->names, column->title));
+        if (!hl_page_read_figure(sheet, row, column, field->text, &field->figure))
+            return false;
         if (!field->text.length && casts_doubt(&walk, layout, column))
             return hl_sheet_leave_out(sheet, row,
                                       "it has fewer figures than the table has columns");

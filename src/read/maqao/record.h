@@ -9,7 +9,7 @@
 struct hl_page_record {
     enum hl_nest_marker marker;
     bool is_loop;
-    uint32_t number;                     /* MAQAO's id, or HL_NONE */
+    uint32_t number;                     /* of a loop */
     struct hl_str name;                  /* of a function */
     struct hl_str source;                /* the ranges of a loop */
     HL_VEC(struct hl_page_field) fields; /* one for each column */
@@ -29,6 +29,9 @@ enum hl_page_verdict {
 enum hl_page_verdict hl_page_read_record(struct hl_page_record *record, struct hl_sheet *sheet,
                                          const struct hl_page_layout *layout,
                                          const struct hl_page_row *row);
+
+/* Takes the ► or ○ off the name of a row. */
+enum hl_nest_marker hl_page_eat_marker(struct hl_str *label);
 
 /* Takes one "MPI (%): 98.5" off a cell of categories. */
 bool hl_page_next_category(struct hl_str *cell, struct hl_str *category, double *percent);

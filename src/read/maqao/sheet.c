@@ -137,7 +137,9 @@ bool hl_sheet_finish(struct hl_sheet *sheet)
     if (sheet->failed)
         return false;
     if (!sheet->runs.count)
-        return hl_fail(sheet->err, "%s: this MAQAO page has no table of functions or loops",
+        return hl_fail(sheet->err,
+                       "%s: this MAQAO page has no table of functions or loops; open "
+                       "fcts_and_loops.html or the report's folder",
                        sheet->path);
     if (!sheet->rows_left_out)
         return true;

@@ -19,7 +19,6 @@ struct hl_page_row {
     /* Only HTML has the rest. */
     const struct hl_str *tips; /* a tooltip for each cell; NULL in text */
     uint32_t depth;            /* 0 for a function, from 1 for a loop; or HL_NONE */
-    uint32_t number;           /* MAQAO's id, or HL_NONE */
 };
 
 static inline struct hl_str hl_page_cell(const struct hl_page_row *row, size_t index)

@@ -10,9 +10,9 @@ static struct hl_page_row split(struct hl_cells *cells, struct hl_str line, char
         hl_split_markdown(cells, line);
     else
         hl_split_cells(cells, line, separator);
-    return (struct hl_page_row){
-        .cells = cells->texts.at, .count = cells->texts.count, .depth = HL_NONE, .number = HL_NONE
-    };
+    return (struct hl_page_row){ .cells = cells->texts.at,
+                                 .count = cells->texts.count,
+                                 .depth = HL_NONE };
 }
 
 /* The separator with which some line is the header of a table; 0 if there is none. */
