@@ -2,6 +2,7 @@
 #ifndef HOTLOOP_BINARY_ELF_FILE_H
 #define HOTLOOP_BINARY_ELF_FILE_H
 
+#include "binary/bytes.h"
 #include "hotloop/base/str.h"
 
 #include <gelf.h>
@@ -37,26 +38,5 @@ bool hl_elf_address_of(const struct hl_elf *elf, uint64_t offset, uint64_t *addr
 
 /* The bytes from a link-time address to the end of its segment; empty if it is in none. */
 struct hl_str hl_elf_bytes_at(const struct hl_elf *elf, uint64_t address);
-
-/* The first `size` bytes as a little-endian number. */
-static inline uint64_t hl_little_endian(const char *bytes, size_t size)
-{
-    uint64_t value = 0;
-    while (size--)
-        value = value << 8 | (uint8_t)bytes[size];
-    return value;
-}
-
-/* The low `bits` bits as a two's complement number, for adding to an address. */
-static inline uint64_t hl_sign_extend(uint64_t value, unsigned bits)
-{
-    uint64_t sign = (uint64_t)1 << (bits - 1);
-    return ((value & (sign | (sign - 1))) ^ sign) - sign;
-}
-
-static inline uint64_t hl_displacement(const char *bytes, size_t size)
-{
-    return hl_sign_extend(hl_little_endian(bytes, size), (unsigned)size * 8);
-}
 
 #endif

@@ -1,0 +1,52 @@
+/* The machine code of a profile's functions, with its source lines. It is fetched a function at a
+ * time, when someone asks, and from then on needs no binary. */
+#ifndef HOTLOOP_MODEL_CODE_H
+#define HOTLOOP_MODEL_CODE_H
+
+#include "hotloop/model/profile.h"
+
+enum hl_architecture { HL_X86_64, HL_AARCH64 };
+
+/* Instructions in a row that share a place and a node. It ends where the next one starts. */
+struct hl_stretch {
+    uint32_t at;       /* bytes from the function's start */
+    hl_place_id place; /* HL_NONE if unknown */
+    hl_node_id node;   /* the innermost loop or copy that the profile has, else the function */
+};
+
+/* The name of a function that the code calls or jumps to. */
+struct hl_label {
+    uint64_t address;
+    hl_name name;
+};
+
+/* A site of the same module lies `site.offset - offset` bytes into it. */
+struct hl_code {
+    hl_node_id function; /* a module's unnamed function can have several pieces of code */
+    enum hl_architecture architecture;
+    uint64_t address; /* as linked, and as objdump shows it */
+    uint64_t offset;  /* in the module's file */
+    int64_t built_at; /* when the binary was written, in Unix time; 0 if unknown */
+    struct hl_buf bytes;
+    HL_VEC(struct hl_stretch) stretches; /* by rising `at`, from 0 */
+    HL_VEC(struct hl_label) labels;      /* by rising address */
+};
+
+enum { HL_MD5_SIZE = 16 };
+
+/* What a source file held when a module was compiled from it. Only some compilers record it. */
+struct hl_checksum {
+    hl_module_id module;
+    hl_name file;
+    uint8_t md5[HL_MD5_SIZE];
+};
+
+/* All that was fetched so far. A profile's `codes` is NULL until there is some. */
+struct hl_codes {
+    HL_VEC(struct hl_code *) all;
+    HL_VEC(struct hl_checksum) checksums; /* of the source files of that code */
+};
+
+void hl_codes_free(struct hl_codes *codes);
+
+#endif

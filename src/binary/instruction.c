@@ -1,0 +1,86 @@
+#include "binary/decoders.h"
+
+#include <capstone/capstone.h>
+
+struct hl_instruction hl_decode(enum hl_architecture architecture, struct hl_str bytes,
+                                uint64_t address)
+{
+    struct hl_instruction instruction = { .address = address };
+    if (architecture == HL_X86_64)
+        hl_decode_x86(&instruction, bytes);
+    else
+        hl_decode_aarch64(&instruction, bytes);
+    return instruction;
+}
+
+bool hl_decode_all(struct hl_instructions *out, enum hl_architecture architecture,
+                   struct hl_str bytes, uint64_t address)
+{
+    bool valid = true;
+    out->count = 0;
+    for (size_t at = 0; at < bytes.length; at += HL_LAST(out).length) {
+        HL_PUSH(out, hl_decode(architecture, hl_str_from(bytes, at), address + at));
+        valid &= HL_LAST(out).flow != HL_INVALID;
+    }
+    return valid;
+}
+
+uint32_t hl_instruction_at(const struct hl_instructions *instructions, uint64_t address)
+{
+    size_t low = 0, high = instructions->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const struct hl_instruction *instruction = &instructions->at[middle];
+        if (address < instruction->address)
+            high = middle;
+        else if (address - instruction->address >= instruction->length)
+            low = middle + 1;
+        else
+            return (uint32_t)middle;
+    }
+    return HL_NONE;
+}
+
+struct hl_disassembler {
+    csh capstone;
+    cs_insn *text; /* NULL if Capstone was built without the architecture */
+};
+
+struct hl_disassembler *hl_disassembler_new(enum hl_architecture architecture)
+{
+    struct hl_disassembler *disassembler = HL_NEW(struct hl_disassembler, 1);
+    bool is_x86 = architecture == HL_X86_64;
+    if (cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM,
+                &disassembler->capstone) != CS_ERR_OK)
+        return disassembler;
+    if (is_x86)
+        cs_option(disassembler->capstone, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+    disassembler->text = cs_malloc(disassembler->capstone);
+    return disassembler;
+}
+
+void hl_disassembler_free(struct hl_disassembler *disassembler)
+{
+    if (disassembler && disassembler->text) {
+        cs_free(disassembler->text, 1);
+        cs_close(&disassembler->capstone);
+    }
+    free(disassembler);
+}
+
+void hl_disassemble(struct hl_buf *out, struct hl_disassembler *disassembler,
+                    const struct hl_code *code, const struct hl_instruction *instruction)
+{
+    const uint8_t *bytes = (const uint8_t *)code->bytes.at + (instruction->address - code->address);
+    const uint8_t *next = bytes;
+    size_t left = instruction->length;
+    uint64_t address = instruction->address;
+    cs_insn *text = disassembler->text;
+    /* Capstone 4 takes a few AVX-512 instructions for shorter ones. */
+    if (text && cs_disasm_iter(disassembler->capstone, &next, &left, &address, text) && !left) {
+        hl_buf_printf(out, "%s%s%s", text->mnemonic, text->op_str[0] ? " " : "", text->op_str);
+        return;
+    }
+    for (size_t i = 0; i < instruction->length; i++)
+        hl_buf_printf(out, "%s0x%02x", i ? ", " : ".byte ", bytes[i]);
+}
