@@ -144,8 +144,15 @@ static void end_thread(struct spread *spread, double thread_total)
     spread->touched = false;
 }
 
-/* Sorts the costs by thread. One that changed its command is still one thread. Returns false if
- * some cost has no thread. */
+/* One that changed its command is still one thread. But the kernel's idle tasks, one to a CPU, all
+ * have the id 0, and differ in nothing else. */
+static uint64_t identity_of(const struct hl_thread *thread)
+{
+    return hl_hash(hl_hash(0, hl_pair(thread->host, thread->rank)),
+                   hl_pair(thread->tid, thread->tid ? 0 : thread->command));
+}
+
+/* Sorts the costs by thread. Returns false if some cost has no thread. */
 static bool sort_by_thread(struct work *work)
 {
     const struct hl_profile *profile = work->profile;
@@ -153,8 +160,7 @@ static bool sort_by_thread(struct work *work)
     uint32_t *number = hl_alloc_indexes(profile->threads.count);
     for (uint32_t i = 0; i < profile->threads.count; i++) {
         const struct hl_thread *thread = &profile->threads.at[i];
-        uint32_t *first = hl_map_slot(
-            &numbers, hl_hash(hl_hash(0, hl_pair(thread->host, thread->rank)), thread->tid));
+        uint32_t *first = hl_map_slot(&numbers, identity_of(thread));
         if (*first == HL_NONE && thread->tid != HL_NONE)
             *first = i;
         number[i] = *first;
