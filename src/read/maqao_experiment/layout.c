@@ -1,0 +1,146 @@
+#include "read/maqao_experiment/layout.h"
+
+#include "read/maqao_experiment/table.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+const char *hl_xp_path(struct hl_xp_layout *layout, const char *format, ...)
+{
+    struct hl_buf text = { 0 };
+    va_list arguments;
+    va_start(arguments, format);
+    hl_buf_vprintf(&text, format, arguments);
+    va_end(arguments);
+    const char *path = hl_arena_copy(&layout->paths, text.at, text.length);
+    hl_buf_free(&text);
+    return path;
+}
+
+static int in_natural_order(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+hl_xp_names hl_xp_list(struct hl_xp_layout *layout, const char *directory, const char *prefix)
+{
+    hl_xp_names names = { 0 };
+    DIR *stream = opendir(directory);
+    if (!stream)
+        return names;
+    for (const struct dirent *entry; (entry = readdir(stream));) {
+        struct hl_str name = hl_str_of(entry->d_name);
+        if (hl_str_starts(name, prefix))
+            HL_PUSH(&names, hl_arena_copy(&layout->paths, name.at, name.length));
+    }
+    closedir(stream);
+    if (names.count)
+        qsort(names.at, names.count, sizeof *names.at, in_natural_order);
+    return names;
+}
+
+bool hl_xp_is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static bool holds_tables(struct hl_xp_layout *layout, const char *directory)
+{
+    return hl_xp_is_file(hl_xp_path(layout, "%s/" HL_XP_FUNCTIONS, directory));
+}
+
+/* The directory above, if this one is really called "shared"; else NULL. */
+static const char *above_shared(struct hl_xp_layout *layout, const char *directory)
+{
+    char *real = realpath(directory, NULL);
+    struct hl_str path = hl_str_of(real);
+    const char *root =
+        hl_str_eat_end(&path, "/shared") ? hl_xp_path(layout, "%.*s", HL_STR_ARG(path)) : NULL;
+    free(real);
+    return root;
+}
+
+/* The N of "lprof_npsu_run_N", or HL_NONE. */
+static uint32_t run_number(const char *folder)
+{
+    struct hl_str stem, number;
+    return hl_str_split_last(hl_str_of(folder), '_', &stem, &number) && hl_str_ends(stem, "_run")
+               ? hl_xp_parse_id(number)
+               : HL_NONE;
+}
+
+static void add_run(struct hl_xp_layout *layout, const char *tables, uint32_t number)
+{
+    const char *facts = layout->root;
+    if (facts && number != HL_NONE)
+        facts = hl_xp_path(layout, "%s/shared/run_%u", layout->root, number);
+    HL_PUSH(&layout->runs, (struct hl_xp_folders){ number, tables, facts });
+}
+
+/* Other folders there, such as a user's lprof_npsu_run_0.old, are no runs. */
+static bool is_unnumbered_run(const char *folder)
+{
+    return strcmp(folder, "lprof") == 0 || strcmp(folder, "lprof_npsu") == 0;
+}
+
+/* A run that lacks its table is listed, so that the reader can tell the user of it. */
+static bool find_runs_in(struct hl_xp_layout *layout, const char *shared)
+{
+    hl_xp_names folders = hl_xp_list(layout, shared, "lprof");
+    bool any = false;
+    HL_EACH (const char *, folder, &folders) {
+        const char *tables = hl_xp_path(layout, "%s/%s", shared, *folder);
+        uint32_t number = run_number(*folder);
+        if (number != HL_NONE || (is_unnumbered_run(*folder) && holds_tables(layout, tables))) {
+            add_run(layout, tables, number);
+            any = any || holds_tables(layout, tables);
+        }
+    }
+    HL_VEC_FREE(&folders);
+    if (!any)
+        layout->runs.count = 0;
+    return any;
+}
+
+bool hl_xp_find_runs(struct hl_xp_layout *layout, const char *directory)
+{
+    struct hl_str given = hl_str_of(directory);
+    while (given.length > 1 && hl_str_eat_end(&given, "/"))
+        continue;
+    directory = hl_xp_path(layout, "%.*s", HL_STR_ARG(given));
+
+    layout->root = directory;
+    if (find_runs_in(layout, hl_xp_path(layout, "%s/shared", directory)))
+        return true;
+    if (!holds_tables(layout, directory)) {
+        layout->root = above_shared(layout, directory);
+        return find_runs_in(layout, directory);
+    }
+    layout->root = above_shared(layout, hl_xp_path(layout, "%s/..", directory));
+    char *real = realpath(directory, NULL);
+    add_run(layout, directory, run_number(real));
+    free(real);
+    return true;
+}
+
+const char *hl_xp_find_page(struct hl_xp_layout *layout)
+{
+    if (!layout->root)
+        return NULL;
+    const char *results = hl_xp_path(layout, "%s/RESULTS", layout->root), *page = NULL;
+    hl_xp_names folders = hl_xp_list(layout, results, "");
+    for (size_t i = 0; i < folders.count && !page; i++) {
+        const char *path = hl_xp_path(layout, "%s/%s/fcts_and_loops.html", results, folders.at[i]);
+        if (hl_str_ends(hl_str_of(folders.at[i]), "_html") && hl_xp_is_file(path))
+            page = path;
+    }
+    HL_VEC_FREE(&folders);
+    return page;
+}
+
+void hl_xp_layout_free(struct hl_xp_layout *layout)
+{
+    HL_VEC_FREE(&layout->runs);
+    hl_arena_free(&layout->paths);
+}

@@ -1,0 +1,45 @@
+/* One of MAQAO's CSV files, a row at a time, also after a spreadsheet has saved it again. */
+#ifndef HOTLOOP_SRC_READ_MAQAO_EXPERIMENT_TABLE_H
+#define HOTLOOP_SRC_READ_MAQAO_EXPERIMENT_TABLE_H
+
+#include "hotloop/base/number.h"
+#include "read/cells.h"
+#include "read/source.h"
+
+/* All zeros is closed. */
+struct hl_xp_table {
+    struct hl_source *source;
+    struct hl_cells header, row;
+    struct hl_buf header_line; /* what `header` borrows from */
+    struct hl_notation notation;
+    char separator;
+};
+
+/* Whether one of the first lines of the text is a header with that column. */
+bool hl_xp_has_column(struct hl_str head, const char *column);
+
+/* Takes lines up to the header, which is the first to have that column. The source is borrowed.
+ * Free the table whether or not this succeeds. */
+bool hl_xp_table_start(struct hl_xp_table *table, struct hl_source *source, const char *column,
+                       struct hl_error *err);
+void hl_xp_table_free(struct hl_xp_table *table);
+
+/* Fills `row`, passing over empty rows and repeats of the header. */
+bool hl_xp_table_next(struct hl_xp_table *table);
+
+/* A column's index, or HL_NOT_FOUND, whose cells are all empty. */
+static inline size_t hl_xp_column(const struct hl_xp_table *table, const char *name)
+{
+    return hl_find_cell(&table->header, name);
+}
+
+/* An empty cell and NA are OK, and unknown. No figure of MAQAO's is negative. */
+enum hl_figure_status hl_xp_parse_figure(struct hl_xp_table *table, struct hl_str text,
+                                         double *value);
+/* The number in a cell of the row; unknown if it is none. */
+double hl_xp_figure(struct hl_xp_table *table, size_t column);
+
+/* The id of a function, loop, process or thread; HL_NONE if the text is none, as -1 is. */
+uint32_t hl_xp_parse_id(struct hl_str text);
+
+#endif

@@ -1,0 +1,80 @@
+/* How well loops are vectorised, from MAQAO's static analysis. */
+#include "read/maqao_experiment/experiment.h"
+
+#define LOOPS_TABLE "expert_loops.csv"
+
+/* From 2.16 one table has the ratios of all the loops of a run. */
+static bool read_table_of_run(const struct hl_xp_run *run)
+{
+    struct hl_xp *xp = run->xp;
+    struct hl_xp_table table;
+    struct hl_xp_file file = { run->folders.facts, LOOPS_TABLE, NULL };
+    if (!hl_xp_open_table(&table, run->profile, file, "ID"))
+        return false;
+    size_t id = hl_xp_column(&table, "ID"), module = hl_xp_column(&table, "Module");
+    size_t ratio = hl_xp_column(&table, "Vectorization Ratio (%)");
+    size_t efficiency = hl_xp_column(&table, "Vectorization Efficiency (%)");
+    while (hl_xp_table_next(&table)) {
+        struct hl_str number = hl_cell(&table.row, id);
+        hl_str_eat(&number, "Loop ");
+        hl_xp_code_id loop = hl_xp_look_up(
+            &xp->catalog, hl_xp_loop_key(hl_intern(xp->names, hl_cell(&table.row, module)),
+                                         hl_xp_parse_id(number)));
+        /* In a row of another width the ratios are cut, or lie in other columns. */
+        if (loop == HL_NONE || table.row.texts.count != table.header.texts.count ||
+            !hl_known(hl_xp_figure(&table, ratio)))
+            continue;
+        xp->catalog.code.at[loop].vector_ratio = hl_xp_figure(&table, ratio);
+        xp->catalog.code.at[loop].vector_efficiency = hl_xp_figure(&table, efficiency);
+    }
+    hl_xp_close_table(&table, run->profile);
+    return ratio != HL_NOT_FOUND;
+}
+
+/* Every version has a table for each loop that it analysed, with a row for each path through the
+ * loop and one for their average. */
+static void read_table_of_loop(const struct hl_xp_run *run, struct hl_xp_code *loop)
+{
+    struct hl_xp *xp = run->xp;
+    struct hl_str module = loop->key.module == xp->binary
+                               ? HL_STR("binary")
+                               : hl_str_base_name(hl_name_str(xp->names, loop->key.module));
+    const char *name = hl_xp_path(&xp->layout, "%scqa/%.*s_%u_cqa.csv",
+                                  run->folders.number == HL_NONE ? "" : "static_data/",
+                                  HL_STR_ARG(module), loop->key.number);
+    struct hl_xp_table table;
+    if (!hl_xp_open_table(&table, run->profile, (struct hl_xp_file){ xp->layout.root, name, NULL },
+                          "path ID"))
+        return;
+    for (size_t path = hl_xp_column(&table, "path ID"); hl_xp_table_next(&table);) {
+        if (!hl_str_is(hl_cell(&table.row, path), "AVG"))
+            continue;
+        loop->vector_ratio = hl_xp_figure(&table, hl_xp_column(&table, "packed ratio all"));
+        loop->vector_efficiency = hl_xp_figure(&table, hl_xp_column(&table, "vec eff ratio all"));
+    }
+    hl_xp_close_table(&table, run->profile);
+}
+
+void hl_xp_read_vectors(struct hl_xp_run *run)
+{
+    struct hl_profile *profile = run->profile;
+    bool tried_table = false, has_table = false, any_known = false;
+    for (hl_node_id node = 0; node < profile->nodes.count; node++) {
+        if (profile->nodes.at[node].kind != HL_LOOP)
+            continue;
+        struct hl_xp_code *loop = hl_xp_code_of(run, node);
+        if (!loop->vectors_known) {
+            loop->vectors_known = true;
+            if (!tried_table)
+                has_table = read_table_of_run(run);
+            tried_table = true;
+            if (!has_table)
+                read_table_of_loop(run, loop);
+        }
+        hl_xp_state(profile, node, HL_VECTOR_RATIO, loop->vector_ratio);
+        hl_xp_state(profile, node, HL_VECTOR_EFFICIENCY, loop->vector_efficiency);
+        any_known |= hl_known(loop->vector_ratio);
+    }
+    if (tried_table && !has_table && !any_known)
+        hl_add_note(profile, "No " LOOPS_TABLE " or cqa folder, so vectorisation is unknown.");
+}
