@@ -86,11 +86,6 @@ hl_name hl_scope_name(struct hl_names *names, hl_name symbol)
     return cached(names, &names->scope, symbol, work_out_scope);
 }
 
-static bool is_word_character(char c)
-{
-    return hl_is_letter(c) || hl_is_digit(c) || c == '_';
-}
-
 static struct hl_str take_suffix(struct hl_str *name)
 {
     static const char *const added[] = { ".constprop", ".isra",     ".part",      ".cold",
@@ -122,8 +117,8 @@ static struct hl_str take_suffix(struct hl_str *name)
 static size_t past_operator(struct hl_str name, size_t at)
 {
     struct hl_str rest = hl_str_from(name, at);
-    if ((at && is_word_character(name.at[at - 1])) || !hl_str_eat(&rest, "operator") ||
-        (rest.length && is_word_character(rest.at[0])))
+    if ((at && hl_is_word_character(name.at[at - 1])) || !hl_str_eat(&rest, "operator") ||
+        (rest.length && hl_is_word_character(rest.at[0])))
         return at;
     if (!hl_str_eat(&rest, "()")) {
         bool in_words = hl_str_starts(rest, " ");

@@ -1,44 +1,56 @@
 #include "view/browser.h"
 
+#include "view/pane.h"
 #include "view/screens.h"
 
-/* The tree comes first: a short terminal drops the pane. */
-static int pane_lines(const struct hl_app *app, int free_lines)
+static void draw_tree(struct hl_app *app, struct hl_canvas *canvas, int height)
 {
-    enum { LEAST_TREE = 8, LEAST_PANE = 3 };
-    int lines = HL_MIN(hl_pane_height(app), HL_MIN(free_lines / 2, free_lines - LEAST_TREE));
-    return app->pane_closed || lines < LEAST_PANE ? 0 : lines;
+    struct hl_outline *outline = &app->outline;
+    size_t end = hl_list_place(&outline->list, outline->lines.count, canvas, height);
+    size_t top = outline->list.top;
+    hl_draw_lines(canvas, &app->table, &outline->lines.at[top], end - top,
+                  outline->list.cursor - top);
+    hl_skip_to_line(canvas, canvas->scroll_end);
+}
+
+/* The tree comes first: a short terminal drops the pane. */
+static void draw_tree_and_pane(struct hl_app *app, struct hl_canvas *canvas)
+{
+    enum { LEAST_TREE = 7, LEAST_PANE = 3 };
+    int free_lines = canvas->height - (int)canvas->lines.count;
+    int most = HL_MIN((free_lines + 1) / 2, free_lines - LEAST_TREE);
+    app->pane_showing = !app->pane_closed && most >= LEAST_PANE;
+    if (!app->pane_showing) {
+        draw_tree(app, canvas, free_lines);
+        return;
+    }
+    struct hl_pane pane;
+    hl_pane_make(&pane, app, canvas->width, most);
+    app->pane_height = HL_MIN(HL_MAX(app->pane_height, pane.lines), most);
+    draw_tree(app, canvas, free_lines - app->pane_height);
+    hl_pane_draw(&pane, canvas, app->pane_height);
+    hl_pane_free(&pane);
 }
 
 void hl_browser_draw(struct hl_app *app, struct hl_canvas *canvas)
 {
     enum { LEAST_FOR_HEADINGS = 4, LEAST_FOR_TOTALS = 9 };
-    struct hl_outline *outline = &app->outline;
-    app->table.highlight =
-        hl_buf_str(app->view.filter.text.length ? &app->view.filter.text : &app->search);
+    const struct hl_filter *filter = &app->view.filter;
+    app->table.highlight = hl_buf_str(filter->text.length ? &filter->text : &app->search);
     hl_draw_header(canvas, &app->header, &app->table);
     if (canvas->height >= LEAST_FOR_HEADINGS)
         hl_draw_headings(canvas, &app->table);
     if (canvas->height >= LEAST_FOR_TOTALS)
         hl_draw_totals(canvas, &app->table);
-
-    int free_lines = canvas->height - (int)canvas->lines.count;
-    int pane = pane_lines(app, free_lines);
-    size_t end = hl_list_place(&outline->list, outline->lines.count, canvas, free_lines - pane);
-    size_t top = outline->list.top;
-    app->pane_showing = pane && outline->lines.count;
-    if (!outline->lines.count) {
-        hl_new_line(canvas);
-        hl_puts(canvas, HL_ROLE_WARNING,
-                hl_filter_is_set(&app->view.filter) ? "  Nothing passes the filter. Esc clears it."
-                                                    : "  No cost here.");
+    if (app->outline.lines.count) {
+        draw_tree_and_pane(app, canvas);
         return;
     }
-    hl_draw_lines(canvas, &app->table, &outline->lines.at[top], end - top,
-                  outline->list.cursor - top);
-    hl_skip_to_line(canvas, canvas->height - pane);
-    if (pane)
-        hl_draw_pane(canvas, app, pane);
+    app->pane_showing = false;
+    hl_new_line(canvas);
+    hl_puts(canvas, HL_ROLE_WARNING,
+            hl_filter_is_set(filter) ? "  Nothing passes the filter. Esc clears it."
+                                     : "  There is no cost here.");
 }
 
 const struct hl_hint *hl_browser_hints(const struct hl_app *app)
@@ -116,6 +128,7 @@ bool hl_browser_act(struct hl_app *app, enum hl_action action)
     }
     if (action == HL_DO_PANE) {
         app->pane_closed = !app->pane_closed;
+        app->pane_height = 0;
         return true;
     }
     return hl_list_move(&outline->list, outline->lines.count, action) ||

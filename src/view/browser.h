@@ -15,9 +15,4 @@ bool hl_act_on_arrangement(struct hl_app *app, enum hl_action action);
 
 void hl_ask_to_save(struct hl_app *app);
 
-/* The lines that the pane would like, the same for every row. */
-int hl_pane_height(const struct hl_app *app);
-/* Draws at most `height` lines about the cursor's item. */
-void hl_draw_pane(struct hl_canvas *canvas, struct hl_app *app, int height);
-
 #endif

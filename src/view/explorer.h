@@ -46,8 +46,9 @@ struct hl_app {
     enum hl_role message_role;
     struct hl_buf search;
     bool pane_closed, pane_showing;
-    bool untouched; /* no key has been pressed */
-    int width;      /* of the last canvas */
+    int pane_height; /* the most that a row has needed, so that its edge does not jump about */
+    bool untouched;  /* no key has been pressed */
+    int width;       /* of the last canvas */
     bool ascii;
 };
 

@@ -151,7 +151,7 @@ static void lay_out_one_run(struct hl_table *table, int width, int name_width)
     bool wide = width >= HL_WIDE;
     int bar = wide && hl_measure_adds(view->measure) ? 10 : 0;
     int room =
-        width - clamp(name_width, HL_MIN(30, width / 2), width * 9 / 20) - (bar ? bar + 1 : 0);
+        width - clamp(name_width, HL_MIN(30, width / 2), width * 17 / 40) - (bar ? bar + 1 : 0);
     wish_list wishes = { 0 };
     list_wishes(&wishes, view);
     for (int rank = 0; rank <= LAST_RANK; rank++) {

@@ -1,6 +1,6 @@
-/* What there is to say of the cursor's row: in the pane as far as it fits, and whole on a page. */
+#include "view/pane.h"
+
 #include "hotloop/base/text.h"
-#include "view/browser.h"
 #include "view/remarks.h"
 #include "view/screens.h"
 
@@ -133,21 +133,6 @@ static void write_figures(struct hl_canvas *canvas, const struct hl_table *table
     }
 }
 
-int hl_pane_height(const struct hl_app *app)
-{
-    enum { TEXT_LINES = 2 };
-    const struct hl_view *view = &app->view;
-    int others = 0, spreads = 0;
-    for (enum hl_metric metric = 0; metric < HL_METRICS; metric++) {
-        others += is_other_metric(&app->table, metric);
-        spreads +=
-            view->has[hl_measure_of(metric, HL_STAT_MED)] && hl_metric_info(metric)->twin >= metric;
-    }
-    if (hl_view_runs(view) > 1)
-        return 1 + others + TEXT_LINES;
-    return 1 + (spreads ? spreads + 1 : (others + 2) / 3) + TEXT_LINES;
-}
-
 /* A group of one function is as good as that function. */
 static struct hl_item subject_of(const struct hl_view *view, struct hl_item item)
 {
@@ -184,37 +169,39 @@ static void draw_rule(struct hl_canvas *canvas, const struct hl_view *view, stru
     hl_buf_free(&title);
 }
 
-static void copy_lines(struct hl_canvas *canvas, const struct hl_canvas *from, int count)
+void hl_pane_make(struct hl_pane *pane, struct hl_app *app, int width, int most_lines)
 {
-    for (int line = 0; line < count; line++) {
-        hl_new_line(canvas);
-        hl_put_line_of(canvas, from, (size_t)line);
+    struct hl_item item = hl_outline_item(&app->outline), subject = subject_of(&app->view, item);
+    for (size_t i = 0; i < HL_PANE_PARTS; i++)
+        pane->parts[i] =
+            (struct hl_canvas){ .width = width, .height = most_lines, .ascii = app->ascii };
+    draw_rule(&pane->parts[HL_PANE_RULE], &app->view, item);
+    hl_write_doubts(&pane->parts[HL_PANE_DOUBTS], app, subject);
+    write_figures(&pane->parts[HL_PANE_FIGURES], &app->table, item);
+    hl_write_facts(&pane->parts[HL_PANE_FACTS], app, subject);
+    pane->lines = 0;
+    for (size_t i = 0; i < HL_PANE_PARTS; i++) {
+        int lines = (int)pane->parts[i].lines.count;
+        pane->lines += i == HL_PANE_FACTS ? HL_MIN(lines, 2) : lines;
     }
 }
 
-/* Doubts come first, then figures; one line is kept for the rest. */
-void hl_draw_pane(struct hl_canvas *canvas, struct hl_app *app, int height)
+void hl_pane_draw(const struct hl_pane *pane, struct hl_canvas *canvas, int height)
 {
-    enum { DOUBTS, FIGURES, FACTS, PARTS };
-    struct hl_item item = hl_outline_item(&app->outline), subject = subject_of(&app->view, item);
-    struct hl_canvas parts[PARTS];
-    for (size_t i = 0; i < PARTS; i++)
-        parts[i] =
-            (struct hl_canvas){ .width = canvas->width, .height = height, .ascii = canvas->ascii };
-    hl_write_doubts(&parts[DOUBTS], app, subject);
-    write_figures(&parts[FIGURES], &app->table, item);
-    hl_write_facts(&parts[FACTS], app, subject);
-
-    draw_rule(canvas, &app->view, item);
-    int left = height - 1;
-    for (size_t i = 0; i < PARTS; i++) {
-        int kept = i == FIGURES && parts[FACTS].lines.count;
-        int count = HL_MAX(HL_MIN((int)parts[i].lines.count, left - kept), 0);
-        copy_lines(canvas, &parts[i], count);
-        left -= count;
+    for (size_t i = 0; i < HL_PANE_PARTS; i++) {
+        int kept = i == HL_PANE_FIGURES && pane->parts[HL_PANE_FACTS].lines.count;
+        int count = HL_MIN((int)pane->parts[i].lines.count, height - kept);
+        for (int line = 0; line < count; line++, height--) {
+            hl_new_line(canvas);
+            hl_put_line_of(canvas, &pane->parts[i], (size_t)line);
+        }
     }
-    for (size_t i = 0; i < PARTS; i++)
-        hl_canvas_free(&parts[i]);
+}
+
+void hl_pane_free(struct hl_pane *pane)
+{
+    for (size_t i = 0; i < HL_PANE_PARTS; i++)
+        hl_canvas_free(&pane->parts[i]);
 }
 
 static void write_details(struct hl_canvas *page, struct hl_app *app)

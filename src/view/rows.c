@@ -1,6 +1,7 @@
 /* Draws the lines of the tree. */
 #include "hotloop/base/text.h"
 #include "view/cell.h"
+#include "view/twins.h"
 
 static void put_cells(struct hl_canvas *canvas, const struct hl_table *table, struct hl_item item)
 {
@@ -50,72 +51,11 @@ static bool put_unplaced(struct hl_canvas *canvas, const struct hl_table *table,
     return any;
 }
 
-/* The name of a line as it will be drawn. */
-struct label {
-    struct hl_buf text;
-    int indent, room;
-    uint64_t hash; /* of a function's text and group; 0 for other lines */
-};
-
-static bool is_word_character(char c)
-{
-    return hl_is_letter(c) || hl_is_digit(c) || c == '_' || (c & 0x80);
-}
-
-/* What tells a function from the one that it would look like: the start of the difference in their
- * names, or else its module, or else its place among its likes. */
-static void add_difference(struct hl_buf *out, const struct hl_tree *tree, hl_row_id row,
-                           hl_row_id twin, int rank)
-{
-    struct hl_buf scratch[2] = { 0 };
-    struct hl_str own = hl_row_name(tree, row, &scratch[0]),
-                  other = hl_row_name(tree, twin, &scratch[1]);
-    size_t same = 0;
-    while (same < own.length && same < other.length && own.at[same] == other.at[same])
-        same++;
-    bool equal = hl_str_equal(own, other);
-    while (same && is_word_character(own.at[same - 1]) && is_word_character(own.at[same]))
-        same--;
-    if (!equal)
-        hl_buf_printf(out, "…%s", own.at + same);
-    else if (hl_row_module(tree, row) != hl_row_module(tree, twin))
-        hl_buf_printf(out, "in %s", hl_name_text(tree->names, hl_row_module(tree, row)));
-    else
-        hl_buf_printf(out, "#%d", rank);
-    hl_buf_free(&scratch[0]);
-    hl_buf_free(&scratch[1]);
-}
-
-static void tell_apart(const struct hl_view *view, const struct hl_line *lines,
-                       struct label *labels, size_t count, size_t index)
-{
-    size_t twin = HL_NOT_FOUND;
-    int rank = 1;
-    for (size_t i = 0; labels[index].hash && i < count; i++) {
-        if (i == index || labels[i].hash != labels[index].hash)
-            continue;
-        twin = twin == HL_NOT_FOUND || i < index ? i : twin;
-        rank += lines[i].item.row < lines[index].item.row;
-    }
-    if (twin == HL_NOT_FOUND)
-        return;
-    struct label *label = &labels[index];
-    struct hl_buf difference = { 0 };
-    add_difference(&difference, &view->tree, lines[index].item.row, lines[twin].item.row, rank);
-    int spare = label->room - hl_text_width(hl_buf_str(&label->text)) - 1;
-    struct hl_str kept = hl_text_head(hl_buf_str(&difference), HL_MAX(spare, label->room * 2 / 5));
-    int left =
-        HL_MIN(label->room - hl_text_width(kept) - 1, hl_text_width(hl_buf_str(&label->text)));
-    hl_buf_cut(&label->text, 0);
-    hl_format_item(&label->text, view, lines[index].item, left);
-    hl_buf_printf(&label->text, " %.*s", HL_STR_ARG(kept));
-    hl_buf_free(&difference);
-}
-
-static struct label label_of(const struct hl_table *table, struct hl_line line)
+static struct hl_line_label label_of(const struct hl_table *table, struct hl_line line)
 {
     /* A deep nest must leave room for its names. */
-    struct label label = { .indent = HL_MIN(2 * line.depth, table->name_end / 4 + line.depth) };
+    struct hl_line_label label = { .indent =
+                                       HL_MIN(2 * line.depth, table->name_end / 4 + line.depth) };
     label.indent = HL_MIN(label.indent, table->name_end / 2);
     label.room = table->name_end - (int)strlen(">+ ") - label.indent;
     hl_format_item(&label.text, table->view, line.item, label.room);
@@ -162,12 +102,12 @@ static void put_aside(struct hl_canvas *canvas, const struct hl_table *table, st
 void hl_draw_lines(struct hl_canvas *canvas, const struct hl_table *table,
                    const struct hl_line *lines, size_t count, size_t cursor)
 {
-    struct label *labels = HL_NEW(struct label, count);
+    struct hl_line_label *labels = HL_NEW(struct hl_line_label, count);
     for (size_t i = 0; i < count; i++)
         labels[i] = label_of(table, lines[i]);
     for (size_t i = 0; i < count; i++) {
         bool folded = !lines[i].open && hl_can_unfold(table->view, lines[i].item);
-        tell_apart(table->view, lines, labels, count, i);
+        hl_tell_apart(table->view, lines, labels, count, i);
         hl_new_list_line(canvas, i == cursor);
         hl_pad_to(canvas, 1 + labels[i].indent);
         hl_puts(canvas, HL_ROLE_TEXT, lines[i].open ? "▼ " : folded ? "▶ " : "○ ");

@@ -81,8 +81,7 @@ void hl_outline_start(struct hl_outline *outline)
         return;
     int budget = LINES_TO_ADD;
     outline->list.cursor = hottest_line(outline);
-    if (worth_opening(outline->view, hl_outline_item(outline)))
-        open_within(outline, outline->list.cursor, &budget);
+    open_within(outline, outline->list.cursor, &budget);
     size_t line = 0;
     for (int i = 0; i < ROWS_TO_TRY && line < outline->lines.count; i++) {
         if (!outline->lines.at[line].open &&

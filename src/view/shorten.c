@@ -25,6 +25,7 @@ static void add_collapsed(struct hl_buf *out, struct hl_str text)
         if ((c == '<' || c == '(') && depth++ == 0)
             opened = i;
     }
+    hl_buf_puts(out, depth ? "…" : ""); /* The input had cut the name. */
 }
 
 static void add_without_middle(struct hl_buf *out, struct hl_str text, int width)
@@ -41,8 +42,10 @@ static void add_without_middle(struct hl_buf *out, struct hl_str text, int width
 
 enum step { WITH_ARGUMENTS, WITH_TEMPLATES, WITH_SCOPE };
 
-static void compose(struct hl_buf *text, const struct hl_name_parts *parts, enum step step)
+static void compose(struct hl_buf *text, const struct hl_name_parts *parts, enum step step,
+                    int width)
 {
+    enum { SHORTEST_SUFFIX = 6 };
     void (*add)(struct hl_buf *, struct hl_str) = step == WITH_SCOPE ? add_collapsed : hl_buf_add;
     hl_buf_cut(text, 0);
     add(text, parts->scope);
@@ -51,14 +54,17 @@ static void compose(struct hl_buf *text, const struct hl_name_parts *parts, enum
     if (step == WITH_ARGUMENTS)
         hl_buf_add(text, parts->arguments);
     hl_buf_puts(text, hl_str_starts(parts->suffix, ".") ? " " : "");
-    hl_buf_add(text, parts->suffix);
+    /* A compiler's suffix gives way before the function's own name does. */
+    int left =
+        width - hl_text_width(hl_str_slice(parts->base, 0, hl_str_find_byte(parts->base, '<'))) - 1;
+    add_without_middle(text, parts->suffix, HL_MAX(left, SHORTEST_SUFFIX));
 }
 
 static void add_shortened(struct hl_buf *out, const struct hl_name_parts *parts, int width)
 {
     struct hl_buf text = { 0 };
     for (enum step step = WITH_ARGUMENTS; step <= WITH_SCOPE; step++) {
-        compose(&text, parts, step);
+        compose(&text, parts, step, width);
         if (fits(hl_buf_str(&text), width))
             break;
     }
@@ -113,11 +119,13 @@ static void add_function(struct hl_buf *out, const struct hl_tree *tree, hl_row_
         hl_buf_printf(&text, "%s in %s", name.at, hl_name_text(tree->names, module));
         add_without_middle(out, hl_buf_str(&text), width);
         hl_buf_free(&text);
-    } else if (is_renamed_region(tree, row) && width > (int)sizeof parallel + 2) {
+    } else if (is_renamed_region(tree, row)) {
         struct hl_name_parts parts = hl_split_name(name);
         parts.suffix.length = 0;
-        add_shortened(out, &parts, width - (int)strlen(parallel));
-        hl_buf_puts(out, parallel);
+        bool has_room =
+            width - (int)strlen(parallel) >= HL_MIN(hl_text_width(parts.base), width / 2);
+        add_shortened(out, &parts, has_room ? width - (int)strlen(parallel) : width);
+        hl_buf_puts(out, has_room ? parallel : "");
     } else {
         hl_shorten_name(out, name, width);
     }

@@ -79,6 +79,12 @@ static inline bool hl_is_letter(char c)
     return hl_lower(c) >= 'a' && hl_lower(c) <= 'z';
 }
 
+/* Of an identifier. Bytes beyond ASCII count as letters. */
+static inline bool hl_is_word_character(char c)
+{
+    return hl_is_letter(c) || hl_is_digit(c) || c == '_' || (c & 0x80);
+}
+
 static inline struct hl_str hl_str_trim(struct hl_str text)
 {
     while (text.length && hl_is_space(text.at[text.length - 1]))
