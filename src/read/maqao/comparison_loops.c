@@ -1,8 +1,10 @@
 /* A comparison of loops lists the innermost ones by source line, and names no function. A loop goes
- * to the one function of its run whose source ranges hold it; failing that, to a stand-in. */
+ * to the one function of its run whose source ranges hold it. With no functions at hand, a stand-in
+ * holds each group. */
 #include "read/maqao/comparison.h"
 
 #include "read/maqao/ranges.h"
+#include "read/maqao/totals.h"
 
 /* A source range of a function. Those of one run and file form a chain. */
 struct reach {
@@ -58,8 +60,6 @@ static hl_node_id find_stand_in(struct hl_profile *profile, const struct hl_page
     function.file = group->file;
     function.line = group->line;
     function.pairing = pairing;
-    function.remark =
-        hl_internf(profile->names, "The page does not say which function holds these loops.");
     bool begun = profile->nodes.count && HL_LAST(&profile->nodes).kind == HL_LOOP &&
                  profile->nodes.at[HL_LAST(&profile->nodes).parent].pairing == pairing;
     return begun ? HL_LAST(&profile->nodes).parent : hl_add_node(profile, function);
@@ -73,6 +73,13 @@ static void add_group(struct hl_comparison *comparison, const struct reaches *re
         const struct hl_page_block *block = &comparison->groups->blocks.at[at];
         struct hl_profile *profile = hl_comparison_profile(comparison, block->run);
         hl_node_id function = find_holder(reaches, profile, group, block);
+        if (function == HL_NONE && comparison->members.count) {
+            /* Its cost is in one of the functions already, and must not count twice. */
+            hl_add_note(comparison->sheet->runs.at[0],
+                        "Loops are left out where their source lines do not tell their function. "
+                        "Open loops.html alone to see them all.");
+            continue;
+        }
         if (function == HL_NONE)
             function = find_stand_in(profile, group, stand_ins);
         struct hl_node loop = hl_loop_node(profile, function);
@@ -89,6 +96,8 @@ void hl_comparison_add_loops(struct hl_comparison *comparison)
         if (group->of_loops)
             add_group(comparison, &reaches, group);
     }
+    if (comparison->unplaced)
+        hl_page_sum_loops(comparison->unplaced);
     HL_VEC_FREE(&reaches.all);
     hl_map_free(&reaches.chains);
 }

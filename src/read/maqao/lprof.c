@@ -112,9 +112,7 @@ static void locate(struct hl_names *names, struct hl_node *node, struct hl_str r
                 !hl_maqao_own_range(ranges, &own) || hl_maqao_is_header(own.file)))
         return;
     hl_maqao_locate(names, node, ranges);
-    if (cut &&
-        hl_str_find_byte(hl_str_from(ranges, hl_str_find(ranges, own.file) + own.file.length + 1),
-                         ':') == HL_NOT_FOUND)
+    if (cut)
         node->last_line = 0;
 }
 
@@ -154,13 +152,16 @@ static void state_figures(struct lprof *lprof, const struct hl_page_row *row, hl
     struct hl_str level = cell_under(lprof, row, HL_ROLE_LEVEL);
     bool is_loop = lprof->profile->nodes.at[node].kind == HL_LOOP;
     bool has_inner = hl_str_is_nocase(level, "Outermost") || hl_str_is_nocase(level, "InBetween");
-    for (hl_measure metric = 0; metric < HL_METRICS; metric++) {
-        enum hl_metric twin = hl_metric_info(hl_measure_metric(metric))->twin;
-        if (hl_known(figures[metric]) && !has_inner)
-            hl_state(lprof->profile, 0, node, metric, figures[metric]);
-        if (hl_known(figures[metric]) && is_loop && twin != metric)
-            hl_state(lprof->profile, 0, node, twin, figures[metric]);
+    for (enum hl_metric metric = 0; metric < HL_METRICS; metric++) {
+        const struct hl_metric_info *info = hl_metric_info(metric);
+        if (!hl_known(figures[metric]) || (has_inner && !info->adds))
+            continue;
+        hl_state(lprof->profile, 0, node, metric, figures[metric]);
+        if (is_loop)
+            hl_state(lprof->profile, 0, node, info->twin, figures[metric]);
     }
+    if (has_inner)
+        hl_page_mark_as_least(lprof->profile, node);
 }
 
 static bool read_figures(struct lprof *lprof, const struct hl_page_row *row, double *figures)
@@ -209,19 +210,6 @@ static void take_line(struct lprof *lprof, const struct hl_page_row *row, struct
     }
 }
 
-static void complete(struct hl_profile *profile)
-{
-    hl_page_sum_up(profile);
-    HL_EACH (const struct hl_node, node, &profile->nodes) {
-        if (node->kind == HL_LOOP &&
-            !hl_known(hl_page_stated(profile, node->parent, HL_COVERAGE))) {
-            hl_add_note(profile, "A table of loops has no figures for functions. Put the output of "
-                                 "`lprof -df` in the same file to have them.");
-            break;
-        }
-    }
-}
-
 static bool read_lprof(struct hl_source *source, struct hl_builder *builder, struct hl_error *err)
 {
     struct lprof lprof = {
@@ -236,7 +224,7 @@ static bool read_lprof(struct hl_source *source, struct hl_builder *builder, str
         take_line(&lprof, &row, hl_str_trim(line));
     }
     for (size_t run = 0; run < lprof.sheet.runs.count; run++)
-        complete(lprof.sheet.runs.at[run]);
+        hl_page_sum_up(lprof.sheet.runs.at[run]);
     bool ok = hl_sheet_finish(&lprof.sheet);
     hl_cells_free(&cells);
     hl_page_layout_free(&lprof.layout);

@@ -6,15 +6,18 @@ static void flag_suspect(struct hl_profile *profile, hl_node_id node, hl_name re
     profile->nodes.at[node].remark = remark;
 }
 
-void hl_page_mark_as_least(struct hl_profile *profile, hl_node_id loop)
+void hl_page_mark_as_least(struct hl_profile *profile, hl_node_id node)
 {
-    struct hl_node *node = &profile->nodes.at[loop];
-    if (node->flags & HL_INFERRED)
+    struct hl_node *marked = &profile->nodes.at[node];
+    if (marked->flags & HL_INFERRED)
         return;
-    node->flags |= HL_INFERRED;
-    node->remark = hl_intern(profile->names,
-                             HL_STR("At least this much: the page gives a loop's cost without its "
-                                    "inner loops, and this copy does not show all of those."));
+    marked->flags |= HL_INFERRED;
+    marked->remark = hl_internf(
+        profile->names, "At least this much: %s.",
+        marked->kind == HL_LOOP
+            ? "the input gives a loop's cost without its inner loops, and does not show all of "
+              "those"
+            : "the input has no figure for the function, so this is the sum of its listed loops");
 }
 
 /* The loops right inside a row. */
@@ -97,6 +100,28 @@ void hl_page_add_up(struct hl_profile *profile, struct hl_page_nesting nesting)
     HL_VEC_FREE(&inner);
 }
 
+bool hl_page_sum_loops(struct hl_profile *profile)
+{
+    static const enum hl_metric summed[] = { HL_COVERAGE, HL_TIME };
+    bool *from_loops = HL_NEW(bool, profile->nodes.count), any = false;
+    for (hl_node_id node = 0; node < profile->nodes.count; node++) {
+        hl_node_id parent = profile->nodes.at[node].parent;
+        if (parent == HL_NONE)
+            from_loops[node] = !hl_known(hl_page_stated(profile, node, HL_COVERAGE)) &&
+                               !hl_known(hl_page_stated(profile, node, HL_TIME));
+        if (parent == HL_NONE || !from_loops[parent])
+            continue;
+        for (size_t i = 0; i < HL_COUNT_OF(summed); i++)
+            hl_state(profile, 0, parent, summed[i],
+                     hl_known_or(hl_page_stated(profile, parent, summed[i]), 0) +
+                         hl_page_stated(profile, node, summed[i]));
+        hl_page_mark_as_least(profile, parent);
+        any = true;
+    }
+    free(from_loops);
+    return any;
+}
+
 struct hl_figure hl_page_listed(const struct hl_profile *profile)
 {
     struct hl_figure listed = { 0, HL_PAGE_SUM_NOISE };
@@ -159,6 +184,10 @@ void hl_page_sum_up(struct hl_profile *profile)
     struct hl_event *event = &profile->events.at[0];
     if (!hl_known(event->total.time))
         event->total.time = implied_time(profile);
+
+    if (hl_page_sum_loops(profile))
+        hl_add_note(profile, "The input lists loops without the figures of their functions. A "
+                             "function marked ~ costs at least what is shown.");
 
     struct hl_figure listed = hl_page_listed(profile);
     if (listed.value > 0 && listed.value + listed.rounding < 100)

@@ -13,8 +13,11 @@ struct hl_page_nesting {
  * figures of an outer loop that hold only for its own code. */
 void hl_page_add_up(struct hl_profile *profile, struct hl_page_nesting nesting);
 
-/* Says that a loop's figures may lack some inner loops. */
-void hl_page_mark_as_least(struct hl_profile *profile, hl_node_id loop);
+/* Says that a row's figures are a sum of loops, which may lack some. */
+void hl_page_mark_as_least(struct hl_profile *profile, hl_node_id node);
+
+/* Gives each function that has no figures the sum of its loops. Says whether there was any. */
+bool hl_page_sum_loops(struct hl_profile *profile);
 
 /* The coverage of a run's functions together, and how far rounding can have moved it. */
 struct hl_figure hl_page_listed(const struct hl_profile *profile);
