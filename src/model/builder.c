@@ -162,8 +162,23 @@ hl_place_id hl_find_place(struct hl_profile *profile, struct hl_place place)
     return id;
 }
 
+/* Most text formats have only such sites, and an array finds them faster than a hash. */
+static hl_site_id find_whole_site(struct hl_profile *profile, struct hl_site site)
+{
+    while (profile->whole_sites.count <= site.node)
+        HL_PUSH(&profile->whole_sites, HL_NONE);
+    hl_site_id *id = &profile->whole_sites.at[site.node];
+    if (*id == HL_NONE) {
+        *id = (hl_site_id)profile->sites.count;
+        HL_PUSH(&profile->sites, site);
+    }
+    return *id;
+}
+
 hl_site_id hl_find_site(struct hl_profile *profile, struct hl_site site)
 {
+    if (!site.offset && site.place == HL_NONE)
+        return find_whole_site(profile, site);
     uint64_t hash = site.offset ? hl_hash(site.module, site.offset)
                                 : hl_hash(0, hl_pair(site.node, site.place));
     struct hl_probe probe = hl_index_probe(&profile->site_index, hash);

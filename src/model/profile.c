@@ -1,5 +1,7 @@
 #include "hotloop/model/profile.h"
 
+#include "hotloop/model/code.h"
+
 void hl_columns_set(struct hl_columns *columns, hl_node_id node, hl_measure measure, double value)
 {
     if (!hl_known(value) && node >= columns->of[measure].count)
@@ -79,6 +81,8 @@ void hl_profile_free(struct hl_profile *profile)
         HL_VEC_FREE(&event->costs);
         hl_index_free(&event->cost_index);
     }
+    hl_codes_free(profile->codes);
+    HL_VEC_FREE(&profile->whole_sites);
     HL_VEC_FREE(&profile->modules);
     HL_VEC_FREE(&profile->nodes);
     HL_VEC_FREE(&profile->splits);

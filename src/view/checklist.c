@@ -63,12 +63,9 @@ static void draw(struct hl_screen *screen, struct hl_app *app, struct hl_canvas 
 {
     struct hl_view *view = &app->view;
     hl_draw_screen_title(canvas, "Categories and modules");
-    hl_putf(canvas, HL_ROLE_TEXT, "   %zu of %zu functions show, with %.2f%% of %s",
+    hl_putf(canvas, HL_ROLE_TEXT, "   showing %zu of %zu functions, %.2f%% of the run",
             view->filter.shown_count, view->tree.function_count,
-            hl_known_or(hl_view_subtotal(view, hl_app_run(app), HL_COVERAGE), 0),
-            hl_view_runs(view) > 1
-                ? hl_name_text(view->tree.names, view->study->runs.at[hl_app_run(app)].label)
-                : "the run");
+            hl_known_or(hl_view_subtotal(view, hl_app_run(app), HL_COVERAGE), 0));
     size_t end = hl_list_place(&screen->list, screen->count, canvas, canvas->height - 1);
     for (size_t i = screen->list.top; i < end; i++)
         draw_entry(canvas, app, (struct checklist *)screen, i);

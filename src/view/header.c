@@ -3,9 +3,27 @@
 #include "hotloop/base/text.h"
 #include "hotloop/view/table.h"
 
+hl_name hl_compile_options(const struct hl_figures *figures)
+{
+    const struct hl_profile *profile = figures->profile;
+    hl_name options = 0;
+    double most = -1;
+    for (hl_node_id id = 0; id < profile->nodes.count; id++) {
+        const struct hl_node *node = &profile->nodes.at[id];
+        bool in_library = node->module != HL_NONE && !profile->modules.at[node->module].is_program;
+        if (node->options && !in_library && hl_figure(figures, id, HL_COVERAGE) > most) {
+            most = hl_figure(figures, id, HL_COVERAGE);
+            options = node->options;
+        }
+    }
+    return options;
+}
+
 void hl_header_make(struct hl_header *header, const struct hl_view *view)
 {
     hl_groups_make(&header->categories, &view->tree, HL_BY_CATEGORY);
+    header->options =
+        hl_view_runs(view) == 1 ? hl_compile_options(hl_run_figures(&view->tree, 0)) : 0;
     hl_note_list notes = { 0 };
     hl_study_notes(view->study, &notes);
     header->note_count = notes.count;
@@ -59,7 +77,20 @@ static void add_runs(struct hl_buf *out, const struct hl_table *table, int room)
     hl_buf_puts(out, modes[table->view->mode]);
 }
 
-static void draw_title(struct hl_canvas *canvas, const struct hl_table *table)
+/* Of "GNU C17 12.2.0 -mtune=generic -g -O2", the compiler and the level of optimisation. */
+static void put_compiler(struct hl_canvas *canvas, struct hl_str options)
+{
+    struct hl_str compiler = hl_str_slice(options, 0, hl_str_find(options, HL_STR(" -")));
+    struct hl_str word, level = { 0 };
+    while (hl_str_next_word(&options, &word))
+        level = hl_str_starts(word, "-O") ? word : level;
+    if (compiler.length &&
+        (int)(compiler.length + level.length + strlen("    ")) <= hl_room(canvas))
+        hl_putf(canvas, HL_ROLE_TEXT, "   %.*s %.*s", HL_STR_ARG(compiler), HL_STR_ARG(level));
+}
+
+static void draw_title(struct hl_canvas *canvas, const struct hl_header *header,
+                       const struct hl_table *table)
 {
     enum { USUAL_FACTS = 34, LEAST_NAME = 16 };
     const struct hl_view *view = table->view;
@@ -79,6 +110,7 @@ static void draw_title(struct hl_canvas *canvas, const struct hl_table *table)
     int room = hl_room(canvas) - hl_text_width(hl_buf_str(&facts));
     hl_put_cut(canvas, HL_ROLE_TITLE, hl_buf_str(&name), HL_MAX(room, LEAST_NAME));
     hl_put_cut(canvas, HL_ROLE_TEXT, hl_buf_str(&facts), hl_room(canvas));
+    put_compiler(canvas, hl_name_str(view->tree.names, header->options));
     hl_buf_free(&name);
     hl_buf_free(&facts);
 }
@@ -177,7 +209,7 @@ void hl_draw_header(struct hl_canvas *canvas, const struct hl_header *header,
     enum { LEAST_FOR_TITLE = 8, LEAST_FOR_ALL = 14 };
     int height = canvas->height ? canvas->height : LEAST_FOR_ALL;
     if (height >= LEAST_FOR_TITLE)
-        draw_title(canvas, table);
+        draw_title(canvas, header, table);
     if (height < LEAST_FOR_ALL)
         return;
     if (hl_view_runs(table->view) > 1)

@@ -110,18 +110,27 @@ static enum hl_role role_of_run(const struct hl_table *table, uint32_t run)
     return run == table->focus ? HL_ROLE_FOCUS : HL_ROLE_HEADING;
 }
 
+/* The labels as the headings show them: whole, or a family above and the rest below. */
+struct run_names {
+    const struct hl_view *view;
+    const struct hl_str *families; /* NULL for whole labels */
+    const struct hl_str *own;
+};
+
 /* A label that is cut keeps its start, or else its end, whichever tells it from the others. */
-static void add_cut_label(struct hl_buf *out, const struct hl_str *labels, size_t count,
-                          size_t index, int width)
+static void add_cut_label(struct hl_buf *out, const struct run_names *names, uint32_t run,
+                          int width)
 {
-    struct hl_str label = labels[index];
+    struct hl_str label = names->own[run];
     struct hl_str head = hl_text_head(label, width - 1), tail = hl_text_tail(label, width - 1);
     bool head_tells = true, tail_tells = true;
-    for (size_t i = 0; i < count; i++) {
-        if (i == index || hl_text_width(labels[i]) <= width)
+    for (uint32_t i = 0; i < hl_view_runs(names->view); i++) {
+        if (i == run ||
+            (names->families && !hl_str_equal(names->families[i], names->families[run])))
             continue;
-        head_tells &= !hl_str_equal(hl_text_head(labels[i], width - 1), head);
-        tail_tells &= !hl_str_equal(hl_text_tail(labels[i], width - 1), tail);
+        bool is_cut = hl_text_width(names->own[i]) > width;
+        head_tells &= !is_cut || !hl_str_equal(hl_text_head(names->own[i], width - 1), head);
+        tail_tells &= !is_cut || !hl_str_equal(hl_text_tail(names->own[i], width - 1), tail);
     }
     if (hl_text_width(label) <= width)
         hl_buf_add(out, label);
@@ -130,22 +139,24 @@ static void add_cut_label(struct hl_buf *out, const struct hl_str *labels, size_
     else if (tail_tells)
         hl_buf_printf(out, "…%.*s", HL_STR_ARG(tail));
     else
-        hl_buf_printf(out, "#%zu", index + 1);
+        hl_buf_printf(out, "#%u", run + 1);
 }
 
-static void add_run_label(struct hl_buf *out, const struct hl_view *view,
-                          const struct hl_str *labels, uint32_t run, int width)
+static void add_run_label(struct hl_buf *out, const struct run_names *names, uint32_t run,
+                          int width)
 {
-    bool is_baseline = run == view->baseline;
+    bool is_baseline = run == names->view->baseline;
     hl_buf_cut(out, 0);
     hl_buf_puts(out, is_baseline ? "[" : "");
-    add_cut_label(out, labels, hl_view_runs(view), run, width - 2 * is_baseline);
+    /* The bracket can stand in the space between two columns. */
+    add_cut_label(out, names, run, width - is_baseline);
     hl_buf_puts(out, is_baseline ? "]" : "");
 }
 
 static void draw_run_spans(struct hl_canvas *canvas, const struct hl_table *table)
 {
     const struct hl_column *columns = table->columns.at;
+    struct run_names names = { table->view, NULL, table->labels.of_run };
     struct hl_buf label = { 0 };
     hl_new_line(canvas);
     for (size_t first = 0, last = 0; first < table->columns.count; first = ++last) {
@@ -153,7 +164,7 @@ static void draw_run_spans(struct hl_canvas *canvas, const struct hl_table *tabl
         while (last + 1 < table->columns.count && columns[last + 1].field.run == run)
             last++;
         int end = columns[last].end + (columns[last].bar ? columns[last].bar + 1 : 0);
-        add_run_label(&label, table->view, table->labels.of_run, run, end - columns[first].start);
+        add_run_label(&label, &names, run, end - columns[first].start - 1);
         put_span(canvas, role_of_run(table, run), hl_buf_str(&label), &columns[first],
                  &columns[last]);
     }
@@ -208,13 +219,13 @@ static void draw_run_headings(struct hl_canvas *canvas, const struct hl_table *t
     if (split)
         put_families(canvas, table, firsts);
 
+    struct run_names names = { view, split ? firsts : NULL, split ? rests : table->labels.of_run };
     struct hl_buf label = { 0 };
     put_name_heading(canvas, table);
     HL_EACH (const struct hl_column, column, &table->columns) {
         const char *arrow = arrow_for(view, column->field);
         uint32_t run = column->field.run;
-        add_run_label(&label, view, split ? rests : table->labels.of_run, run,
-                      column->end - column->start - (*arrow != 0));
+        add_run_label(&label, &names, run, column->end - column->start - (*arrow != 0));
         hl_buf_puts(&label, arrow);
         hl_put_right(canvas, role_of_run(table, run), hl_buf_str(&label), column->end);
     }

@@ -1,7 +1,7 @@
 /* The help screen, made from the table of actions and the user's keys. */
 #include "view/screens.h"
 
-enum { COLUMN_WIDTH = 40, KEYS_WIDTH = 12 };
+enum { COLUMN_WIDTH = 40, KEYS_WIDTH = 15 };
 
 static void write_actions(struct hl_canvas *list, const struct hl_keymap *keymap)
 {

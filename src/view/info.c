@@ -41,23 +41,6 @@ static void enter_amount(struct sheet *sheet, uint32_t run, const char *key, hl_
     hl_buf_free(&text);
 }
 
-/* How the costliest function that says so was compiled. */
-static hl_name compile_options(const struct hl_figures *figures)
-{
-    const struct hl_profile *profile = figures->profile;
-    hl_name options = 0;
-    double most = -1;
-    for (hl_node_id id = 0; id < profile->nodes.count; id++) {
-        const struct hl_node *node = &profile->nodes.at[id];
-        bool in_library = node->module != HL_NONE && !profile->modules.at[node->module].is_program;
-        if (node->options && !in_library && hl_figure(figures, id, HL_COVERAGE) > most) {
-            most = hl_figure(figures, id, HL_COVERAGE);
-            options = node->options;
-        }
-    }
-    return options;
-}
-
 static void enter_run(struct sheet *sheet, uint32_t run)
 {
     const struct hl_tree *tree = &sheet->view->tree;
@@ -86,7 +69,7 @@ static void enter_run(struct sheet *sheet, uint32_t run)
     HL_EACH (const struct hl_fact, fact, &profile->facts)
         enter(sheet, run, fact->key, fact->value);
     if (!hl_profile_fact(profile, "flags"))
-        hl_buf_add(&text, hl_name_str(tree->names, compile_options(figures)));
+        hl_buf_add(&text, hl_name_str(tree->names, hl_compile_options(figures)));
     enter_text(sheet, run, "compiled with", &text);
     hl_buf_free(&text);
 

@@ -125,6 +125,14 @@ static void wish_for_spread(wish_list *wishes, const struct hl_view *view)
     wish_for_value(wishes, view, HL_RUN_COUNT, 2);
 }
 
+/* With own cost in the first column, time and count are own too. */
+static enum hl_metric in_step(const struct hl_view *view, enum hl_metric metric)
+{
+    enum hl_metric lead = hl_measure_metric(view->measure), twin = hl_metric_info(metric)->twin;
+    bool own = hl_metric_info(lead)->twin < lead && (metric == HL_TIME || metric == HL_COUNT);
+    return own && view->has[twin] ? twin : metric;
+}
+
 static void list_wishes(wish_list *wishes, const struct hl_view *view)
 {
     wish_for_value(wishes, view, view->measure, 0);
@@ -136,7 +144,8 @@ static void list_wishes(wish_list *wishes, const struct hl_view *view)
         bool one_thread = (metric == HL_MAX_TIME || metric == HL_THREADS) &&
                           hl_run_figures(&view->tree, 0)->threads == 1;
         if (!view->repeats_another[metric])
-            wish_for(wishes, view, (struct hl_field){ usual_columns[i].kind, metric, 0 },
+            wish_for(wishes, view,
+                     (struct hl_field){ usual_columns[i].kind, in_step(view, metric), 0 },
                      one_thread ? LAST_RANK : rank);
         if (metric == HL_TIME)
             wish_for_spread(wishes, view);
@@ -233,16 +242,19 @@ static void lay_out_all_runs(struct hl_table *table, int width, int name_width)
     int cell = clamp((width - names) / runs - marks, NARROWEST_CELL, USUAL_CELL);
     int room = width - names - runs * (cell + marks);
     struct extras extras = choose_extras(view, width >= HL_WIDE, &room);
-    table->blocks = extras.bar || extras.delta || extras.measure_count;
+    table->blocks = extras.delta || extras.measure_count;
 
+    /* What is left widens all runs alike, as far as the longest label asks. */
+    int label = 0;
+    for (uint32_t run = 0; run < hl_view_runs(view); run++)
+        label =
+            HL_MAX(label, hl_text_width(table->labels.of_run[run]) + 2 + (run == view->baseline));
     for (uint32_t run = 0; run < hl_view_runs(view); run++) {
         bool delta = extras.delta && run != view->baseline;
         int beside = (delta + extras.measure_count) * (USUAL_CELL + marks) +
-                     (extras.bar ? extras.bar + 1 : 0);
-        int label = HL_MIN(hl_text_width(table->labels.of_run[run]), WIDEST_LABEL) + 2 +
-                    2 * (run == view->baseline);
-        int wider = clamp(label - beside - cell, 0, room / (runs - (int)run));
-        room -= wider;
+                     (table->blocks ? extras.bar : 0);
+        int own = table->blocks ? hl_text_width(table->labels.of_run[run]) + 4 : label;
+        int wider = clamp(HL_MIN(own, WIDEST_LABEL) - beside - cell, 0, room / runs);
         add_column(table, (struct hl_field){ HL_FIELD_VALUE, view->measure, run }, cell + wider,
                    extras.bar);
         if (delta)

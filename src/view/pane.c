@@ -144,7 +144,8 @@ static struct hl_item subject_of(const struct hl_view *view, struct hl_item item
 static void add_kin(struct hl_buf *out, const struct hl_view *view, struct hl_item item)
 {
     if (item.row == HL_NONE) {
-        hl_buf_printf(out, "   %u functions", view->groups.all.at[item.group].count);
+        hl_buf_printf(out, "   %u functions%s", view->groups.all.at[item.group].count,
+                      hl_filter_is_set(&view->filter) ? ", hidden ones included" : "");
         return;
     }
     hl_row_id function = hl_row_function(&view->tree, item.row);

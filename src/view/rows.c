@@ -43,7 +43,7 @@ static bool put_unplaced(struct hl_canvas *canvas, const struct hl_table *table,
     bool any = members.count > 0;
     if (any) {
         hl_pad_to(canvas, table->name_end + 1);
-        hl_putf(canvas, HL_ROLE_INFERRED, "%s in %s; the page lost which", text.at,
+        hl_putf(canvas, HL_ROLE_INFERRED, "%s in %s, not known which", text.at,
                 members.count == 1 ? "one run" : "some runs");
     }
     hl_buf_free(&text);
@@ -78,7 +78,7 @@ static void put_highlighted(struct hl_canvas *canvas, struct hl_str text, struct
 static void put_aside(struct hl_canvas *canvas, const struct hl_table *table, struct hl_line line,
                       bool folded)
 {
-    enum { LEAST_ROOM = 6, MOST_TO_SEARCH = 1000 };
+    enum { LEAST_ROOM = 6, ROOM_FOR_ANY = 20, MOST_TO_SEARCH = 1000 };
     struct hl_view *view = table->view;
     int room = table->name_end - hl_column_now(canvas);
     unsigned flags = 0;
@@ -94,7 +94,9 @@ static void put_aside(struct hl_canvas *canvas, const struct hl_table *table, st
         struct hl_buf name = { 0 };
         hl_buf_puts(&name, "  ");
         hl_format_item(&name, view, hl_view_hottest_child(view, line.item), room - 2);
-        hl_put(canvas, HL_ROLE_FAINT, hl_buf_str(&name));
+        /* A name without its middle is no help in so little room. */
+        if (room >= ROOM_FOR_ANY || !hl_str_has(hl_str_from(hl_buf_str(&name), strlen("  …")), "…"))
+            hl_put(canvas, HL_ROLE_FAINT, hl_buf_str(&name));
         hl_buf_free(&name);
     }
 }

@@ -43,50 +43,57 @@ static bool count_child(struct hl_view *view, struct hl_item item, void *left)
     return --*(int *)left < 0;
 }
 
-/* Unfolds down through the costliest children, while there are lines left in `budget`. */
-static void open_within(struct hl_outline *outline, size_t line, int *budget)
+/* A row with less of the run than this is no reason to fold or unfold anything. */
+static const double least_coverage = 0.5;
+
+static bool matters(const struct hl_outline *outline, size_t line)
 {
-    for (;;) {
-        struct hl_item item = outline->lines.at[line].item;
-        int left = *budget;
-        bool alone = hl_outline_end_of(outline, 0) == outline->lines.count && line == 0;
-        if (!alone && hl_view_any_child(outline->view, item, count_child, &left))
-            return;
-        *budget = left;
-        hl_outline_unfold(outline, line);
-        if (!outline->lines.at[line].open)
-            return;
-        line = hl_outline_find(outline, hl_view_hottest_child(outline->view, item), line);
-    }
+    return line < outline->lines.count &&
+           hl_item_largest(&outline->view->groups, outline->lines.at[line].item, HL_COVERAGE) >=
+               least_coverage;
 }
 
-/* Folded, a group of one function names it already. */
-static bool worth_opening(const struct hl_view *view, struct hl_item item)
+/* Unfolds down through the costliest children, unless there are more than `most` of them and they
+ * would push a row that matters out of sight. Returns the lines added. */
+static int open_within(struct hl_outline *outline, size_t line, int most)
 {
-    static const double least_coverage = 0.5;
-    if (item.row == HL_NONE) {
-        const struct hl_group *group = &view->groups.all.at[item.group];
-        hl_row_id first = view->groups.functions.at[group->first];
-        if (group->count == 1 && !view->tree.rows.at[first].child_count &&
-            view->groups.grouping == HL_BY_SOURCE)
-            return false;
+    size_t before = outline->lines.count;
+    bool is_last = !matters(outline, hl_outline_end_of(outline, line));
+    for (;;) {
+        struct hl_item item = outline->lines.at[line].item;
+        if (!is_last && hl_view_any_child(outline->view, item, count_child, &most))
+            break;
+        hl_outline_unfold(outline, line);
+        if (!outline->lines.at[line].open)
+            break;
+        line = hl_outline_find(outline, hl_view_hottest_child(outline->view, item), line);
     }
-    return hl_item_largest(&view->groups, item, HL_COVERAGE) >= least_coverage;
+    return (int)HL_MIN(outline->lines.count - before, INT16_MAX);
+}
+
+/* Folded, a source line with one function names it already. */
+static bool says_it_all(const struct hl_view *view, struct hl_item item)
+{
+    if (item.row != HL_NONE || view->groups.grouping != HL_BY_SOURCE)
+        return false;
+    const struct hl_group *group = &view->groups.all.at[item.group];
+    return group->count == 1 &&
+           !view->tree.rows.at[view->groups.functions.at[group->first]].child_count;
 }
 
 void hl_outline_start(struct hl_outline *outline)
 {
-    enum { ROWS_TO_TRY = 6, LINES_TO_ADD = 16 };
+    enum { ROWS_TO_TRY = 6, LINES_TO_ADD = 10, LINES_FOR_A_GROUP = 4 };
     if (!outline->lines.count)
         return;
-    int budget = LINES_TO_ADD;
     outline->list.cursor = hottest_line(outline);
-    open_within(outline, outline->list.cursor, &budget);
+    int left = LINES_TO_ADD - open_within(outline, outline->list.cursor, LINES_TO_ADD);
     size_t line = 0;
-    for (int i = 0; i < ROWS_TO_TRY && line < outline->lines.count; i++) {
-        if (!outline->lines.at[line].open &&
-            worth_opening(outline->view, outline->lines.at[line].item))
-            open_within(outline, line, &budget);
+    for (int i = 0; i < ROWS_TO_TRY && matters(outline, line); i++) {
+        struct hl_line at = outline->lines.at[line];
+        if (!at.open && !says_it_all(outline->view, at.item))
+            left -= open_within(outline, line,
+                                at.item.row == HL_NONE ? HL_MIN(left, LINES_FOR_A_GROUP) : left);
         line = hl_outline_end_of(outline, line);
     }
 }

@@ -45,12 +45,14 @@ static void put_totals(struct hl_canvas *canvas, const struct hl_table *table, h
     hl_buf_free(&text);
 }
 
-static void put_subtotals(struct hl_canvas *canvas, const struct hl_table *table)
+static void put_subtotals(struct hl_canvas *canvas, const struct hl_table *table,
+                          hl_measure measure)
 {
     struct hl_view *view = table->view;
     struct hl_buf text = { 0 };
     HL_EACH (const struct hl_column, column, &table->columns) {
         struct hl_field field = column->field;
+        field.measure = field.measure == view->measure ? measure : field.measure;
         if (field.kind > HL_FIELD_DELTA || !hl_measure_adds(field.measure))
             continue;
         hl_buf_cut(&text, 0);
@@ -100,10 +102,12 @@ void hl_draw_totals(struct hl_canvas *canvas, const struct hl_table *table)
         put_speed_ups(canvas, table);
     }
     if (hl_filter_is_set(&view->filter)) {
-        hl_buf_puts(&title, "Only ");
+        bool own = hl_view_runs(view) == 1 || hl_measure_adds(view->measure);
+        hl_buf_printf(&title, "%s%s", own ? "Only " : hl_metric_info(amount)->title,
+                      own ? "" : " of ");
         hl_filter_describe(&view->filter, &title);
         start_sum_line(canvas, table, HL_ROLE_WARNING, &title);
-        put_subtotals(canvas, table);
+        put_subtotals(canvas, table, own ? view->measure : amount);
     }
     hl_buf_free(&title);
 }

@@ -151,6 +151,8 @@ struct hl_profile;
 struct hl_put_off {
     /* Does one short piece of what `need` takes. Returns false if there was nothing left to do. */
     bool (*step)(void *context, struct hl_profile *profile, enum hl_need need);
+    /* Adds the machine code around a site to the profile's `codes`, if it can. May be NULL. */
+    void (*fetch_code)(void *context, struct hl_profile *profile, hl_site_id site);
     void (*release)(void *context);
     void *context;
 };
@@ -180,9 +182,11 @@ struct hl_profile {
     HL_VEC(struct hl_fact) facts;
     HL_VEC(hl_name) notes; /* what the user should know about this input, a sentence each */
     struct hl_put_off put_off;
+    struct hl_codes *codes; /* see code.h */
 
     /* The builder's own. */
     struct hl_map module_index;
+    HL_VEC(hl_site_id) whole_sites; /* of each node, for cost that has no address or line */
     struct hl_index function_index, place_index, site_index, frame_index, thread_index;
 };
 

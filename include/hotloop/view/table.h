@@ -56,7 +56,11 @@ void hl_draw_lines(struct hl_canvas *canvas, const struct hl_table *table,
 struct hl_header {
     struct hl_groups categories;
     size_t note_count;
+    hl_name options; /* how a single run was compiled */
 };
+
+/* How the program's costliest function that says so was compiled, or 0. */
+hl_name hl_compile_options(const struct hl_figures *figures);
 
 void hl_header_make(struct hl_header *header, const struct hl_view *view);
 void hl_header_free(struct hl_header *header);
