@@ -1,7 +1,7 @@
 #include "tui/finder.h"
 
+#include "hotloop/base/clock.h"
 #include "hotloop/read/load.h"
-#include "tui/units.h"
 
 #include <sys/stat.h>
 
@@ -84,13 +84,13 @@ static int newest_first(const void *left, const void *right)
 
 void hl_finder_step(struct hl_finder *finder, double seconds)
 {
-    double start = hl_clock(), spent = 0;
+    double start = hl_seconds_now(), spent = 0;
     while (!finder->done && spent < seconds) {
         if (finder->directory)
             take_next_entry(finder);
         else
             open_next_directory(finder);
-        spent = hl_clock() - start;
+        spent = hl_seconds_now() - start;
         if (!finder->done && spent >= finder->left.seconds)
             finder->done = finder->gave_up = true;
     }

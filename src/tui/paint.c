@@ -12,6 +12,14 @@ static enum hl_palette start_palette(void)
     return COLORS >= 16 && COLORS < 256 ? HL_16_COLOURS : HL_8_COLOURS;
 }
 
+/* The text's colour shows in a space only if that is reversed or underlined. */
+static unsigned look_of_blank(struct hl_style style)
+{
+    unsigned showing = style.attributes & (HL_REVERSE | HL_UNDERLINE);
+    unsigned ink = showing ? (unsigned)(style.foreground + 1) : 0;
+    return showing << 20 | ink << 10 | (unsigned)(style.background + 1);
+}
+
 static struct hl_pen pen_for(struct hl_style style)
 {
     static const struct {
@@ -21,7 +29,7 @@ static struct hl_pen pen_for(struct hl_style style)
         { HL_BOLD, A_BOLD },           { HL_DIM, A_DIM },         { HL_ITALIC, A_ITALIC },
         { HL_UNDERLINE, A_UNDERLINE }, { HL_REVERSE, A_REVERSE },
     };
-    struct hl_pen pen = { A_NORMAL, 0 };
+    struct hl_pen pen = { A_NORMAL, 0, look_of_blank(style) };
     for (size_t i = 0; i < HL_COUNT_OF(attributes); i++) {
         if (style.attributes & attributes[i].ours)
             pen.attributes |= attributes[i].theirs & termattrs();
@@ -53,12 +61,18 @@ static void paint_line(const struct hl_canvas *canvas, int y, const struct hl_pe
     if ((size_t)y < canvas->lines.count)
         line = canvas->lines.at[y];
     const struct hl_pen *pen_of = line.is_cursor ? pens->on_cursor : pens->ordinary;
-    take_pen(pen_of[HL_ROLE_TEXT]);
+    struct hl_pen pen = pen_of[HL_ROLE_TEXT];
+    take_pen(pen);
     mvhline(y, 0, ' ', canvas->width);
     for (uint32_t i = 0; i < line.span_count; i++) {
         const struct hl_span *span = &canvas->spans.at[line.first_span + i];
-        take_pen(pen_of[span->role]);
-        addnstr(canvas->text.at + span->start, (int)span->length);
+        const char *text = canvas->text.at + span->start;
+        /* Changing pens for the gaps in a row of figures would double the bytes sent. */
+        bool is_gap = strspn(text, " ") >= span->length && pen_of[span->role].blank == pen.blank;
+        if (!is_gap)
+            pen = pen_of[span->role];
+        take_pen(pen);
+        addnstr(text, (int)span->length);
     }
 }
 

@@ -10,6 +10,7 @@
 struct hl_pen {
     attr_t attributes;
     short pair;
+    unsigned blank; /* two pens with the same draw spaces that look the same */
 };
 
 struct hl_pens {

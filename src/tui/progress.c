@@ -1,5 +1,6 @@
 #include "hotloop/tui/progress.h"
 
+#include "hotloop/base/clock.h"
 #include "hotloop/base/text.h"
 #include "tui/units.h"
 
@@ -41,7 +42,7 @@ static void describe(struct hl_buf *line, const char *path, uint64_t done, uint6
 void hl_progress_show(void *context, const char *path, uint64_t done, uint64_t size)
 {
     struct hl_progress *progress = context;
-    double now = hl_clock();
+    double now = hl_seconds_now();
     if (progress->due == 0)
         progress->due = now + first_delay;
     if (now < progress->due)

@@ -1,14 +1,6 @@
 #include "tui/units.h"
 
 #include <math.h>
-#include <time.h>
-
-double hl_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 void hl_format_size(struct hl_buf *out, uint64_t bytes)
 {

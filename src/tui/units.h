@@ -1,11 +1,8 @@
-/* The clock, and sizes and ages in a few letters. */
+/* Sizes and ages in a few letters. */
 #ifndef HOTLOOP_SRC_TUI_UNITS_H
 #define HOTLOOP_SRC_TUI_UNITS_H
 
 #include "hotloop/base/str.h"
-
-/* Seconds on a clock that only rises. */
-double hl_clock(void);
 
 /* As "840 B", "1.2 MB" and "37 GB". */
 void hl_format_size(struct hl_buf *out, uint64_t bytes);
