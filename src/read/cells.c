@@ -1,10 +1,20 @@
 #include "read/cells.h"
 
-/* Unescaped text is never longer than the line, so `plain` does not move during a split. */
-static void start_line(struct hl_cells *cells, struct hl_str line)
+/* Returns the line with plain spaces for the no-break ones that browsers copy. That and its
+ * unescaped cells are each no longer than the line, so `plain` does not move during a split. */
+static struct hl_str start_line(struct hl_cells *cells, struct hl_str line)
 {
+    static const char no_break_space[] = "\u00a0";
     cells->texts.count = cells->plain.count = 0;
-    HL_RESERVE(&cells->plain, line.length);
+    HL_RESERVE(&cells->plain, 2 * line.length);
+    if (hl_str_find_byte(line, no_break_space[0]) == HL_NOT_FOUND)
+        return line;
+    while (line.length) {
+        bool no_break = hl_str_starts(line, no_break_space);
+        cells->plain.at[cells->plain.count++] = (char)(no_break ? ' ' : line.at[0]);
+        line = hl_str_from(line, no_break ? strlen(no_break_space) : 1);
+    }
+    return (struct hl_str){ cells->plain.at, cells->plain.count };
 }
 
 static bool is_punctuation(char c)
@@ -26,12 +36,10 @@ static struct hl_str unescaped(struct hl_cells *cells, struct hl_str text, char 
     return (struct hl_str){ plain, length };
 }
 
-/* Cells are short, so a plain loop beats memchr. */
 static size_t end_of_cell(struct hl_str line, size_t at, char separator)
 {
-    while (at < line.length && line.at[at] != separator)
-        at++;
-    return at;
+    const char *end = at < line.length ? memchr(line.at + at, separator, line.length - at) : NULL;
+    return end ? (size_t)(end - line.at) : line.length;
 }
 
 /* The quote that closes the one at `open`, or HL_NOT_FOUND. */
@@ -66,7 +74,7 @@ static size_t add_cell(struct hl_cells *cells, struct hl_str line, size_t start,
 
 void hl_split_cells(struct hl_cells *cells, struct hl_str line, char separator)
 {
-    start_line(cells, line);
+    line = start_line(cells, line);
     for (size_t start = 0; start <= line.length;)
         start = add_cell(cells, line, start, separator) + 1;
 }
@@ -79,20 +87,24 @@ static bool is_operator(struct hl_str line, size_t at)
     return hl_str_ends(before, "operator");
 }
 
+/* The bar that ends the cell, or the end of the line. */
+static size_t next_bar(struct hl_str line, size_t at)
+{
+    at = end_of_cell(line, at, '|');
+    while (at && at < line.length && line.at[at - 1] != ' ' &&
+           (line.at[at - 1] == '\\' || is_operator(line, at)))
+        at = end_of_cell(line, at + 1, '|');
+    return at;
+}
+
 void hl_split_markdown(struct hl_cells *cells, struct hl_str line)
 {
-    line = hl_str_trim(line);
-    start_line(cells, line);
+    line = hl_str_trim(start_line(cells, line));
     hl_str_eat(&line, "|");
-    for (size_t start = 0, end = 0; start < line.length; start = ++end) {
-        bool escapes = false;
-        for (; end < line.length && (line.at[end] != '|' || is_operator(line, end)); end++) {
-            if (line.at[end] == '\\') {
-                escapes = true;
-                end++;
-            }
-        }
-        struct hl_str text = hl_str_trim(hl_str_slice(line, start, end));
+    bool escapes = hl_str_find_byte(line, '\\') != HL_NOT_FOUND;
+    for (size_t start = 0, end; start < line.length; start = end + 1) {
+        end = next_bar(line, start);
+        struct hl_str text = hl_str_trim((struct hl_str){ line.at + start, end - start });
         if (escapes)
             text = unescaped(cells, text, '\\');
         HL_PUSH(&cells->texts, text);

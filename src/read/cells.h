@@ -4,8 +4,8 @@
 
 #include "hotloop/base/str.h"
 
-/* The cells of one line, trimmed. They borrow from the line and from `plain`, and are valid until
- * the next split. All zeros is empty. */
+/* The cells of one line, trimmed and with plain spaces. They borrow from the line and from `plain`,
+ * and are valid until the next split. All zeros is empty. */
 struct hl_cells {
     HL_VEC(struct hl_str) texts;
     HL_VEC(char) plain; /* cells that had to be unescaped */

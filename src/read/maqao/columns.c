@@ -82,6 +82,7 @@ struct title {
     const struct stem *stem; /* NULL if it is unknown */
     enum hl_stat stat;
     struct hl_str run;
+    char unit;
 };
 
 static bool is_word_byte(char c)
@@ -101,11 +102,9 @@ static size_t spelling_of(const char *stem, struct hl_str text)
         if (at == text.length || hl_lower(text.at[at++]) != hl_lower(*stem))
             return 0;
     }
-    if (at < text.length && is_word_byte(text.at[at]))
-        return 0;
     while (at < text.length && (text.at[at] == ')' || text.at[at] == ']'))
         at++;
-    return at;
+    return at == text.length || hl_is_space(text.at[at]) ? at : 0;
 }
 
 static char eat_unit(struct hl_str *text)
@@ -141,7 +140,7 @@ static struct title parse_title(struct hl_str text)
         return title;
     while (hl_str_eat(&text, "*") && hl_str_eat_end(&text, "*")) /* Markdown's bold */
         continue;
-    char unit = eat_unit(&text);
+    title.unit = eat_unit(&text);
     title.stat = eat_stat(&text);
     struct hl_str run_before; /* as in "(run_1) Efficiency" */
     if (hl_str_starts(text, "("))
@@ -149,7 +148,7 @@ static struct title parse_title(struct hl_str text)
 
     size_t longest = 0;
     for (const struct stem *stem = stems; stem < stems + HL_COUNT_OF(stems); stem++) {
-        size_t length = !unit || unit == stem->unit ? spelling_of(stem->text, text) : 0;
+        size_t length = !title.unit || title.unit == stem->unit ? spelling_of(stem->text, text) : 0;
         if (length > longest) {
             longest = length;
             title.stem = stem;
@@ -171,7 +170,7 @@ bool hl_page_is_header(const struct hl_page_row *row, enum hl_page_role role)
     bool roles[HL_ROLES] = { false }, has_coverage = false, has_time = false;
     for (size_t i = 0; i < row->count && i < HL_PAGE_MOST_COLUMNS; i++) {
         struct title title = parse_title(row->cells[i]);
-        if (title.stem && title.stem->role == HL_ROLE_FIGURE) {
+        if (title.stem && title.stem->role == HL_ROLE_FIGURE && title.unit) {
             has_coverage |=
                 title.stem->metric == HL_COVERAGE || title.stem->metric == HL_SELF_COVERAGE;
             has_time |= title.stem->metric == HL_TIME || title.stem->metric == HL_SELF_TIME;

@@ -39,7 +39,7 @@ struct hl_page_layout {
     bool loops_exclude_inner;
 };
 
-/* Whether the row has a title of that role, and one of coverage or time. */
+/* Whether the row has a title of that role, and one of coverage or time with its unit. */
 bool hl_page_is_header(const struct hl_page_row *row, enum hl_page_role role);
 
 void hl_page_read_layout(struct hl_page_layout *layout, struct hl_names *names,

@@ -55,21 +55,35 @@ void hl_page_groups_regions(struct hl_page_groups *groups, struct hl_sheet *shee
         HL_PUSH(&groups->next_regions, hl_intern(sheet->builder->names, row->cells[2 * run + 1]));
 }
 
-/* The header can be cut short, so a block is as wide as it takes for a title to come again. */
-static size_t block_width(const struct hl_page_row *header)
+static bool is_id_title(struct hl_str cell)
 {
-    size_t width = 1;
-    while (width < header->count && header->cells[width].length &&
-           !hl_str_equal(header->cells[width], header->cells[0]))
-        width++;
-    return width;
+    return hl_str_has_nocase(cell, "ASM ");
+}
+
+/* The titles of one block. The header can be cut short, so a block is as wide as it takes for the
+ * title of the id to come again. */
+static struct hl_page_row first_block(const struct hl_page_row *header)
+{
+    struct hl_page_row block = *header;
+    size_t id = 0;
+    while (id < block.count && !is_id_title(block.cells[id]))
+        id++;
+    size_t next = id + 1;
+    while (next < block.count && !is_id_title(block.cells[next]))
+        next++;
+    if (next < block.count) {
+        block.count = next - id;
+        block.cells += id - id % block.count;
+    }
+    while (block.count && !block.cells[block.count - 1].length)
+        block.count--;
+    return block;
 }
 
 bool hl_page_groups_header(struct hl_page_groups *groups, struct hl_sheet *sheet,
                            const struct hl_page_row *row)
 {
-    struct hl_page_row block = *row;
-    block.count = block_width(row);
+    struct hl_page_row block = first_block(row);
     bool of_loops = hl_page_is_header(&block, HL_ROLE_LOOP_BLOCK);
     if (!of_loops && !hl_page_is_header(&block, HL_ROLE_FUNCTION_BLOCK))
         return false;

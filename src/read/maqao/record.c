@@ -2,13 +2,27 @@
 
 enum hl_nest_marker hl_page_eat_marker(struct hl_str *label)
 {
-    enum hl_nest_marker marker = HL_NEST_UNMARKED;
-    if (hl_str_eat(label, "○"))
-        marker = HL_NEST_LEAF;
-    else if (hl_str_eat(label, "►") || hl_str_eat(label, "▼") || hl_str_eat(label, "▶"))
-        marker = HL_NEST_PARENT;
-    *label = hl_str_trim(*label);
-    return marker;
+    bool leaf = hl_str_starts(*label, "○");
+    if (!leaf && !hl_str_starts(*label, "►") && !hl_str_starts(*label, "▼") &&
+        !hl_str_starts(*label, "▶"))
+        return HL_NEST_UNMARKED;
+    *label = hl_str_trim(hl_str_from(*label, strlen("○")));
+    return leaf ? HL_NEST_LEAF : HL_NEST_PARENT;
+}
+
+/* Where the first "(%):" of a cell of categories starts, or HL_NOT_FOUND. */
+static size_t find_category_mark(struct hl_str cell)
+{
+    size_t percent = hl_str_find_byte(cell, '%');
+    return percent && percent != HL_NOT_FOUND &&
+                   hl_str_starts(hl_str_from(cell, percent - 1), "(%):")
+               ? percent - 1
+               : HL_NOT_FOUND;
+}
+
+bool hl_page_holds_categories(struct hl_str cell)
+{
+    return find_category_mark(cell) != HL_NOT_FOUND;
 }
 
 /* A browser copies the button that unfolds a row along with its name. */
@@ -100,9 +114,9 @@ static bool belongs_under(const struct walk *walk, const struct hl_page_column *
     case HL_ROLE_MODULE:
         return !walk->is_loop || !hl_page_is_figure(cell);
     case HL_ROLE_OPTIONS:
-        return !hl_page_is_figure(cell) && !hl_str_has(cell, "(%):");
+        return !hl_page_is_figure(cell) && !hl_page_holds_categories(cell);
     case HL_ROLE_CATEGORIES:
-        return hl_str_has(cell, "(%)") || hl_str_is_nocase(cell, "NA");
+        return hl_page_holds_categories(cell) || hl_str_is_nocase(cell, "NA");
     case HL_ROLE_FIGURE:
         if (column->measure == HL_GFLOPS)
             return hl_page_is_figure(cell) || cell.length <= strlen("N/A");
@@ -161,6 +175,8 @@ static bool read_fields(struct hl_page_record *record, struct hl_sheet *sheet,
             return hl_sheet_leave_out(sheet, row,
                                       "it has fewer figures than the table has columns");
     }
+    if (walk.packed && walk.lacks_repeats && hl_page_has_gap(row))
+        return hl_sheet_leave_out(sheet, row, "its figures are not under their columns");
     if (hl_page_is_figure(hl_page_cell(row, walk.at)))
         return hl_sheet_leave_out(sheet, row, "it has more figures than the table has columns");
     return true;
@@ -181,7 +197,7 @@ enum hl_page_verdict hl_page_read_record(struct hl_page_record *record, struct h
 
 bool hl_page_next_category(struct hl_str *cell, struct hl_str *category, double *percent)
 {
-    size_t mark = hl_str_find(*cell, HL_STR("(%):"));
+    size_t mark = find_category_mark(*cell);
     if (mark == HL_NOT_FOUND)
         return false;
     *category = hl_str_trim(hl_str_slice(*cell, 0, mark));
@@ -197,6 +213,7 @@ bool hl_page_next_category(struct hl_str *cell, struct hl_str *category, double 
     bool sound = hl_parse_figure(&notation, number, &figure) == HL_FIGURE_OK;
     *percent = figure.value;
     *cell = hl_str_trim(hl_str_from(*cell, length));
-    hl_str_eat(cell, "<br>"); /* Markdown's line break */
+    if (cell->length)
+        hl_str_eat(cell, "<br>"); /* Markdown's line break */
     return sound;
 }

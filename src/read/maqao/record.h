@@ -33,6 +33,8 @@ enum hl_page_verdict hl_page_read_record(struct hl_page_record *record, struct h
 /* Takes the ► or ○ off the name of a row. */
 enum hl_nest_marker hl_page_eat_marker(struct hl_str *label);
 
+bool hl_page_holds_categories(struct hl_str cell);
+
 /* Takes one "MPI (%): 98.5" off a cell of categories. */
 bool hl_page_next_category(struct hl_str *cell, struct hl_str *category, double *percent);
 

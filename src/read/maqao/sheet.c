@@ -51,7 +51,7 @@ bool hl_sheet_name_runs(struct hl_sheet *sheet, const struct hl_page_row *header
 
 static struct hl_str without_percent(struct hl_str cell)
 {
-    return hl_str_eat_end(&cell, "%") ? hl_str_trim(cell) : cell;
+    return hl_str_ends(cell, "%") ? hl_str_trim(hl_str_slice(cell, 0, cell.length - 1)) : cell;
 }
 
 static bool is_absent(struct hl_str cell)
@@ -77,10 +77,10 @@ bool hl_sheet_figure(struct hl_sheet *sheet, const struct hl_page_row *row, stru
 
 bool hl_page_is_figure(struct hl_str cell)
 {
-    struct hl_notation any = { 0 };
+    struct hl_notation usual = { '.' };
     struct hl_figure figure;
-    return cell.length && !hl_is_letter(cell.at[0]) &&
-           hl_parse_figure(&any, without_percent(cell), &figure) != HL_FIGURE_NOT_A_NUMBER;
+    return cell.length && (hl_is_digit(cell.at[0]) || cell.at[0] == '-' || cell.at[0] == '.') &&
+           hl_parse_figure(&usual, without_percent(cell), &figure) == HL_FIGURE_OK;
 }
 
 bool hl_page_has_figure(const struct hl_page_row *row)

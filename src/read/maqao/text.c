@@ -53,9 +53,11 @@ struct text_reader {
 /* Markdown's rule under a header: |---|:--:| */
 static bool is_rule(const struct hl_page_row *row)
 {
-    struct hl_str first = hl_page_cell(row, 0);
-    hl_str_eat(&first, ":");
-    return hl_str_starts(first, "--");
+    for (size_t i = 0; i < row->count; i++) {
+        if (row->cells[i].length)
+            return hl_str_starts(row->cells[i], "--") || hl_str_starts(row->cells[i], ":-");
+    }
+    return false;
 }
 
 static bool starts_with_category(struct hl_str line, char separator)
@@ -85,7 +87,8 @@ static void take_line(struct text_reader *reader, struct hl_str line, uint64_t n
     release_held(reader);
     struct hl_page_row row = split(&reader->cells, line, reader->separator);
     row.line = number;
-    if (reader->separator != MARKDOWN && hl_str_has(hl_page_cell(&row, row.count - 1), "(%):")) {
+    if (reader->separator != MARKDOWN &&
+        hl_page_holds_categories(hl_page_cell(&row, row.count - 1))) {
         hl_buf_add(&reader->held, line);
         reader->held_line = number;
     } else if (!is_rule(&row)) {

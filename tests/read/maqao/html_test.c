@@ -1,10 +1,10 @@
 #include "pages.h"
 
 #define START "<!DOCTYPE html>\n<html><head><title>OV - app</title></head><body>\n"
-#define TREE                                                                                      \
-    START                                                                                         \
-        "<table id=\"_tree_table_7\"><tr><th>Name</th><th>Module</th><th>Coverage run_0 (%)</th>" \
-        "<th>Time w.r.t. Wall Time run_0 (s)</th></tr>\n"
+#define TREE                                                                                  \
+    START                                                                                     \
+    "<table id=\"_tree_table_7\"><tr><th>Name</th><th>Module</th><th>Coverage run_0 (%)</th>" \
+    "<th>Time w.r.t. Wall Time run_0 (s)</th></tr>\n"
 #define ROW(id, name, module, coverage, time)                                                    \
     "<tr id=\"_tr_7_" id "\"><td>" name "</td><td>" module "</td><td>" coverage "</td><td>" time \
     "</td></tr>\n"

@@ -25,6 +25,8 @@ static void separators_quotes_decimal_commas_and_column_order_change_nothing(voi
         "Name\tModule\tCoverage (%)\tTime (s)\n○f(a, b)\tapp\t62.50\t1.25\n",
         "My run,,,\r\n\r\nname,module,coverage (%),time (s)\r\n\"○f(a, "
         "b)\",app,62.5%,1.25\r\n,,,\r\n",
+        "Name\tModule\tCoverage\u00a0(%)\tTime\u00a0(s)\n\u00a0○f(a,\u00a0b)\tapp\t62.5\u00a0\t1."
+        "25",
         "Time (s);Module;Name;Coverage (%)\n1,25;app;○f(a, b);62,5",
         "| **Name** | **Module** | **Coverage (%)** | **Time (s)** |\n|:--|--:|--|--|\n| f(a, b) | "
         "app | 62.5 | 1.25 |",
@@ -167,6 +169,8 @@ static void what_cannot_be_read_is_refused_with_its_line(void **state)
     assert_contains(refusal_of_text(*state, OLD_HEADER "○f\tapp\t100\t1\nName\tCoverage b (%)\n"),
                     "input:3: a second table");
     assert_contains(refusal_of_text(*state, "Name,Time\nAda,5\n"), "no format");
+
+    assert_contains(refusal_of_text(*state, "name,module,coverage,time_s\nf,app,5,1\n"), "no format");
 
     struct hl_buf deep = { 0 };
     hl_buf_puts(&deep, OLD_HEADER "►f\tapp\t100\t1\n");
