@@ -1,6 +1,8 @@
 #include "hotloop/compare/groups.h"
 
 #include "compare/cells.h"
+#include "compare/identity.h"
+#include "hotloop/base/sort.h"
 #include "hotloop/model/symbol.h"
 
 static const struct {
@@ -20,71 +22,116 @@ const char *hl_grouping_name(enum hl_grouping grouping)
     return groupings[grouping].name;
 }
 
+/* Functions are listed with the identity of their group as a key, and then sorted by it. */
 struct gathering {
-    struct hl_groups *groups;
-    struct hl_map index;
-    struct hl_map base_names;
-    HL_VEC(struct hl_item) entries;
-    HL_VEC(hl_row_id) newest; /* for each group, the last function put in it */
+    const struct hl_tree *tree;
+    enum hl_grouping grouping;
+    HL_VEC(struct hl_keyed) entries;
+    /* For edited files, where a line means something else in each profile. */
+    struct hl_map entry_at; /* from (profile, line) to an entry whose function is there */
+    struct hl_map present;  /* has the key (profile, group) where that is so */
 };
 
-/* Groups are told apart by `identity`; the first `key` that comes with it names the group. */
-static void enter(struct gathering *gathering, hl_row_id row, hl_name identity, hl_name key,
-                  uint32_t line)
+static void enter(struct gathering *gathering, hl_row_id row, uint64_t identity)
 {
-    struct hl_groups *groups = gathering->groups;
-    uint32_t *group = hl_map_slot(&gathering->index, hl_pair(identity, line));
-    if (*group == HL_NONE) {
-        *group = (uint32_t)groups->all.count;
-        HL_PUSH(&groups->all, (struct hl_group){ .key = key, .line = line });
-        HL_PUSH(&gathering->newest, HL_NONE);
-    }
-    if (gathering->newest.at[*group] == row)
-        return;
-    gathering->newest.at[*group] = row;
-    groups->all.at[*group].count++;
-    HL_PUSH(&gathering->entries, (struct hl_item){ *group, row });
+    HL_PUSH(&gathering->entries, (struct hl_keyed){ identity, row });
 }
 
 static void enter_by_shares(struct gathering *gathering, hl_row_id row)
 {
-    const struct hl_tree *tree = gathering->groups->tree;
+    const struct hl_tree *tree = gathering->tree;
+    uint64_t last = UINT64_MAX;
     for (uint32_t i = 0; i < tree->rows.at[row].member_count; i++) {
         struct hl_share whole;
         const struct hl_share *shares;
-        size_t count = hl_member_shares(tree, hl_row_members(tree, row)[i],
-                                        gathering->groups->grouping, &whole, &shares);
-        for (size_t j = 0; j < count; j++)
-            enter(gathering, row, shares[j].key, shares[j].key, 0);
+        size_t count = hl_member_shares(tree, hl_row_members(tree, row)[i], gathering->grouping,
+                                        &whole, &shares);
+        for (size_t j = 0; j < count; last = shares[j++].key) {
+            if (shares[j].key != last)
+                enter(gathering, row, shares[j].key);
+        }
     }
 }
 
-/* Runs can give one file by different paths, or by its base name alone. */
-static void enter_by_file(struct gathering *gathering, hl_row_id row, bool with_line)
+static uint64_t in_profile(uint32_t profile, uint64_t identity)
 {
-    const struct hl_tree *tree = gathering->groups->tree;
+    return hl_hash(hl_hash(0, profile), identity);
+}
+
+/* A function joins another that is on its line in the same profile. It keeps out of a group that
+ * only had its line in another edition of the file. */
+static void enter_by_edited_line(struct gathering *gathering, hl_row_id row, uint64_t identity)
+{
+    const struct hl_tree *tree = gathering->tree;
+    const struct hl_member *members = hl_row_members(tree, row);
+    uint32_t mate = HL_NONE, count = tree->rows.at[row].member_count;
+    bool moved_away = false;
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t line = hl_line_identity(tree, hl_member_node(tree, members[i]));
+        uint32_t *entry = hl_map_slot(&gathering->entry_at, in_profile(members[i].profile, line));
+        if (line && mate == HL_NONE)
+            mate = *entry;
+        *entry = (uint32_t)gathering->entries.count;
+        moved_away |=
+            hl_map_get(&gathering->present, in_profile(members[i].profile, identity)) != HL_NONE;
+    }
+    if (mate < gathering->entries.count)
+        identity = gathering->entries.at[mate].key;
+    else if (moved_away)
+        identity = hl_pair(HL_NONE, row);
+    for (uint32_t i = 0; i < count; i++)
+        *hl_map_slot(&gathering->present, in_profile(members[i].profile, identity)) = true;
+    enter(gathering, row, identity);
+}
+
+static void enter_by_line(struct gathering *gathering, hl_row_id row)
+{
+    const struct hl_tree *tree = gathering->tree;
     const struct hl_node *node = hl_row_located_node(tree, row);
-    hl_name file = with_line && !node->line ? 0 : node->file;
-    hl_name *base = hl_map_slot(&gathering->base_names, file);
-    if (*base == HL_NONE)
-        *base = hl_intern(tree->names, hl_str_base_name(hl_name_str(tree->names, file)));
-    enter(gathering, row, *base, file, with_line && file ? node->line : 0);
+    uint64_t line = hl_line_identity(tree, node);
+    if (line && tree->identities->edited[hl_file_identity(tree, node)])
+        enter_by_edited_line(gathering, row, line);
+    else
+        enter(gathering, row, line);
 }
 
 static void enter_function(struct gathering *gathering, hl_row_id row)
 {
-    const struct hl_tree *tree = gathering->groups->tree;
-    enum hl_grouping grouping = gathering->groups->grouping;
-    if (grouping == HL_BY_CATEGORY || grouping == HL_BY_COMMAND) {
+    const struct hl_tree *tree = gathering->tree;
+    switch (gathering->grouping) {
+    case HL_BY_SOURCE:
+        enter_by_line(gathering, row);
+        break;
+    case HL_BY_FILE:
+        enter(gathering, row, hl_file_identity(tree, hl_row_located_node(tree, row)));
+        break;
+    case HL_BY_MODULE:
+        enter(gathering, row, hl_module_identity(tree, hl_row_member_in_module(tree, row)));
+        break;
+    case HL_BY_SCOPE:
+        enter(gathering, row, hl_scope_name(tree->names, hl_row_node(tree, row)->name));
+        break;
+    default:
         enter_by_shares(gathering, row);
-    } else if (grouping == HL_BY_SOURCE || grouping == HL_BY_FILE) {
-        enter_by_file(gathering, row, grouping == HL_BY_SOURCE);
-    } else {
-        hl_name key = grouping == HL_BY_MODULE
-                          ? hl_row_module(tree, row)
-                          : hl_scope_name(tree->names, hl_row_node(tree, row)->name);
-        enter(gathering, row, key, key, 0);
     }
+}
+
+/* A group takes its name from its first function. */
+static struct hl_group group_of(const struct hl_groups *groups, struct hl_keyed first)
+{
+    struct hl_group group = { .first = (uint32_t)groups->functions.count };
+    if (!first.key)
+        return group;
+    if (groups->grouping == HL_BY_SOURCE || groups->grouping == HL_BY_FILE) {
+        const struct hl_node *node = hl_row_located_node(groups->tree, first.item);
+        group.key = node->file;
+        group.line = groups->grouping == HL_BY_SOURCE ? node->line : 0;
+    } else if (groups->grouping == HL_BY_MODULE) {
+        group.key = hl_row_module(groups->tree, first.item);
+    } else {
+        group.key = (hl_name)first.key;
+    }
+    return group;
 }
 
 void hl_groups_make(struct hl_groups *groups, const struct hl_tree *tree, enum hl_grouping grouping)
@@ -92,24 +139,25 @@ void hl_groups_make(struct hl_groups *groups, const struct hl_tree *tree, enum h
     *groups = (struct hl_groups){ .tree = tree, .grouping = grouping, .cache = hl_sum_cache_new() };
     if (grouping == HL_BY_NOTHING)
         return;
-    struct gathering gathering = { .groups = groups };
+    struct gathering gathering = { .tree = tree, .grouping = grouping };
+    HL_RESERVE(&gathering.entries, tree->function_count);
     for (hl_row_id row = 0; row < tree->function_count; row++)
         enter_function(&gathering, row);
 
-    HL_EACH (struct hl_group, group, &groups->all) {
-        group->first = (uint32_t)groups->functions.count;
-        groups->functions.count += group->count;
-        group->count = 0;
+    struct hl_keyed *entries = gathering.entries.at;
+    hl_sort_keyed(entries, gathering.entries.count);
+    HL_RESERVE(&groups->functions, gathering.entries.count);
+    for (size_t i = 0; i < gathering.entries.count; i++) {
+        if (i == 0 || entries[i].key != entries[i - 1].key)
+            HL_PUSH(&groups->all, group_of(groups, entries[i]));
+        else if (entries[i].item == entries[i - 1].item)
+            continue;
+        HL_PUSH(&groups->functions, entries[i].item);
+        HL_LAST(&groups->all).count++;
     }
-    HL_RESERVE(&groups->functions, groups->functions.count);
-    HL_EACH (const struct hl_item, entry, &gathering.entries) {
-        struct hl_group *group = &groups->all.at[entry->group];
-        groups->functions.at[group->first + group->count++] = entry->row;
-    }
-    hl_map_free(&gathering.index);
-    hl_map_free(&gathering.base_names);
     HL_VEC_FREE(&gathering.entries);
-    HL_VEC_FREE(&gathering.newest);
+    hl_map_free(&gathering.entry_at);
+    hl_map_free(&gathering.present);
 }
 
 void hl_groups_free(struct hl_groups *groups)

@@ -1,145 +1,219 @@
-/* Each pass gives candidates a key, and joins the rows that share one. Where that would put two
- * functions of one profile in a row, the key is ambiguous and joins nothing. */
 #include "compare/match.h"
 
-#include "hotloop/base/sort.h"
-#include "hotloop/model/symbol.h"
+#include "compare/identity.h"
 
-struct matching {
-    const struct hl_tree *tree;
-    struct hl_candidate *all;
-    size_t count;
-    uint32_t *next;     /* the candidates of a row, as a ring */
-    uint32_t *taken_by; /* for each profile, the row that has it in the bucket at hand */
+/* The row that has a profile, among those of one join. */
+struct hl_claim {
+    uint64_t join;
+    uint32_t leader;
 };
 
-/* Returns 0 for a candidate that the pass does not apply to. */
-typedef uint64_t key_function(const struct hl_tree *tree, struct hl_member member);
-
-static uint64_t hash_text(uint64_t hash, struct hl_str text)
+void hl_matching_add(struct hl_matching *matching, struct hl_member member, bool innermost)
 {
-    return hl_hash(hash, hl_hash_bytes(text.at, text.length));
+    uint32_t self = (uint32_t)matching->all.count;
+    HL_PUSH(&matching->all, (struct hl_candidate){ .member = member,
+                                                   .leader = self,
+                                                   .next = self,
+                                                   .profiles = 1,
+                                                   .innermost = innermost });
 }
 
-static uint64_t module_key(const struct hl_tree *tree, struct hl_member member)
+void hl_matching_free(struct hl_matching *matching)
 {
-    const struct hl_profile *profile = hl_member_profile(tree, member);
-    hl_module_id module = hl_member_node(tree, member)->module;
-    if (module == HL_NONE || profile->modules.at[module].is_program)
-        return 1;
-    struct hl_str name = hl_name_str(tree->names, profile->modules.at[module].name);
-    return hash_text(0, hl_str_is(name, "kernel") ? HL_STR("[kernel]") : hl_library_stem(name));
+    HL_VEC_FREE(&matching->all);
+    HL_VEC_FREE(&matching->keyed);
+    hl_spellings_free(&matching->spellings);
+    free(matching->claims);
 }
 
-static uint64_t input_key(const struct hl_tree *tree, struct hl_member member)
+const struct hl_spelling *hl_candidate_spelling(struct hl_matching *matching, uint32_t candidate)
 {
+    return hl_spelling_of(&matching->spellings, matching->tree->names,
+                          hl_candidate_node(matching, candidate)->name);
+}
+
+bool hl_candidate_is_region(struct hl_matching *matching, uint32_t candidate)
+{
+    const struct hl_node *node = hl_candidate_node(matching, candidate);
+    return (node->flags & HL_PARALLEL) ||
+           hl_names_a_region(&matching->spellings, matching->tree->names, node->name);
+}
+
+struct hl_bucket hl_bucket_at(const hl_keyed_list *sorted, size_t start)
+{
+    size_t end = start + 1;
+    while (end < sorted->count && sorted->at[end].key == sorted->at[start].key)
+        end++;
+    return (struct hl_bucket){ &sorted->at[start], end - start };
+}
+
+/* Counts the profiles of the bucket's rows, and tells whether two rows have the same one. */
+static uint32_t count_profiles(struct hl_matching *matching, struct hl_bucket bucket, bool *shared)
+{
+    if (!matching->claims)
+        matching->claims = HL_NEW(struct hl_claim, matching->tree->study->profiles.count);
+    const struct hl_candidate *all = matching->all.at;
+    uint64_t join = ++matching->joins;
+    uint32_t profiles = 0;
+    *shared = false;
+    for (size_t i = 0; i < bucket.count; i++) {
+        uint32_t leader = all[bucket.at[i].item].leader, at = leader;
+        const struct hl_claim *first = &matching->claims[all[leader].member.profile];
+        if (first->join == join && first->leader == leader)
+            continue;
+        do {
+            struct hl_claim *claim = &matching->claims[all[at].member.profile];
+            profiles += claim->join != join;
+            *shared |= claim->join == join && claim->leader != leader;
+            *claim = (struct hl_claim){ join, leader };
+            at = all[at].next;
+        } while (at != leader);
+    }
+    return profiles;
+}
+
+/* Moves the row led by `other` into the row led by `leader`. */
+static void absorb(struct hl_candidate *all, uint32_t leader, uint32_t other,
+                   enum hl_evidence evidence)
+{
+    uint32_t at = other, after = all[leader].next;
+    do {
+        all[at].leader = leader;
+        at = all[at].next;
+    } while (at != other);
+    all[leader].next = all[other].next;
+    all[other].next = after;
+    uint8_t weakest = HL_MAX(all[leader].evidence, all[other].evidence);
+    all[leader].evidence = HL_MAX(weakest, (uint8_t)evidence);
+}
+
+static void join_rows(struct hl_matching *matching, struct hl_bucket bucket,
+                      enum hl_evidence evidence, bool anyway)
+{
+    struct hl_candidate *all = matching->all.at;
+    uint32_t leader = all[bucket.at[0].item].leader;
+    size_t first_other = 1;
+    while (first_other < bucket.count && all[bucket.at[first_other].item].leader == leader)
+        first_other++;
+    if (first_other == bucket.count)
+        return;
+    bool shared;
+    uint32_t profiles = count_profiles(matching, bucket, &shared);
+    if (shared && !anyway)
+        return;
+    for (size_t i = first_other; i < bucket.count; i++) {
+        uint32_t other = all[bucket.at[i].item].leader;
+        if (other != leader)
+            absorb(all, leader, other, evidence);
+    }
+    all[leader].profiles = profiles;
+}
+
+void hl_join(struct hl_matching *matching, struct hl_bucket bucket, enum hl_evidence evidence)
+{
+    join_rows(matching, bucket, evidence, false);
+}
+
+void hl_join_anyway(struct hl_matching *matching, struct hl_bucket bucket,
+                    enum hl_evidence evidence)
+{
+    join_rows(matching, bucket, evidence, true);
+}
+
+void hl_run_pass(struct hl_matching *matching, const struct hl_pass *pass)
+{
+    const struct hl_candidate *all = matching->all.at;
+    bool anyway = pass->evidence == HL_SAID_BY_INPUT;
+    size_t everywhere = matching->tree->study->profiles.count;
+    matching->keyed.count = 0;
+    for (uint32_t i = 0; i < matching->all.count; i++) {
+        /* A row that has every profile can gain nothing. */
+        if (!anyway && all[all[i].leader].profiles == everywhere)
+            continue;
+        uint64_t key = pass->key(matching, i);
+        if (key)
+            HL_PUSH(&matching->keyed, (struct hl_keyed){ key, i });
+    }
+    hl_sort_keyed(matching->keyed.at, matching->keyed.count);
+    for (size_t start = 0; start < matching->keyed.count;) {
+        struct hl_bucket bucket = hl_bucket_at(&matching->keyed, start);
+        if (bucket.count > 1 && !(pass->in_doubt && pass->in_doubt(matching, bucket)))
+            join_rows(matching, bucket, pass->evidence, anyway);
+        start += bucket.count;
+    }
+}
+
+static uint64_t input_key(struct hl_matching *matching, uint32_t candidate)
+{
+    const struct hl_tree *tree = matching->tree;
+    struct hl_member member = matching->all.at[candidate].member;
     uint32_t pairing = hl_member_node(tree, member)->pairing;
     return pairing ? hl_pair(hl_member_profile(tree, member)->input, pairing) : 0;
 }
 
-static uint64_t line_key(const struct hl_tree *tree, struct hl_member member)
+void hl_match_as_input_says(struct hl_matching *matching)
 {
-    const struct hl_node *node = hl_member_node(tree, member);
-    struct hl_str file = hl_str_base_name(hl_name_str(tree->names, node->file));
-    return node->file && node->line ? hash_text(node->line, file) : 0;
+    hl_run_pass(matching, &(struct hl_pass){ input_key, HL_SAID_BY_INPUT, NULL });
 }
 
-static uint64_t name_key(const struct hl_tree *tree, struct hl_member member)
+/* The same for the modules of one build, or else of one run's repeats; 0 if that is unknown. */
+static uint64_t binary_key(const struct hl_tree *tree, struct hl_member member)
 {
-    const struct hl_node *node = hl_member_node(tree, member);
-    if (node->kind != HL_FUNCTION || !(node->name || (node->flags & HL_UNNAMED)))
+    const struct hl_profile *profile = hl_member_profile(tree, member);
+    hl_module_id module = hl_member_node(tree, member)->module;
+    if (module != HL_NONE && profile->modules.at[module].build_id)
+        return profile->modules.at[module].build_id;
+    uint32_t run = tree->run_of[member.profile];
+    if (run == HL_NONE || tree->study->runs.at[run].profile_count == 1)
         return 0;
-    return hl_hash(module_key(tree, member), hl_readable_name(tree->names, node->name));
+    return hl_pair(run + 1, hl_module_identity(tree, member));
 }
 
-static uint64_t name_and_line_key(const struct hl_tree *tree, struct hl_member member)
+static uint64_t key_within_binary(struct hl_matching *matching, uint32_t candidate)
 {
-    uint64_t line = line_key(tree, member), name = line ? name_key(tree, member) : 0;
-    return name ? hl_hash(name, line) : 0;
+    const struct hl_tree *tree = matching->tree;
+    struct hl_member member = matching->all.at[candidate].member;
+    const struct hl_node *node = hl_member_node(tree, member);
+    uint64_t binary = binary_key(tree, member), line = hl_line_identity(tree, node);
+    if (!binary || (!node->name && node->number == HL_NONE && !line))
+        return 0;
+    return hl_hash(hl_hash(hl_hash(0, binary), line), hl_pair(node->name, node->number));
 }
 
-static bool shares_a_profile(const struct matching *matching, const struct hl_keyed *bucket,
-                             size_t size)
+void hl_match_within_binaries(struct hl_matching *matching)
 {
-    bool shared = false;
-    for (int clearing = 0; clearing < 2; clearing++) {
-        for (size_t i = 0; i < size; i++) {
-            uint32_t leader = matching->all[bucket[i].item].leader, at = leader;
-            uint32_t *first = &matching->taken_by[matching->all[leader].member.profile];
-            if (*first == (clearing ? HL_NONE : leader))
-                continue;
-            do {
-                uint32_t *taken = &matching->taken_by[matching->all[at].member.profile];
-                shared |= !clearing && *taken != HL_NONE && *taken != leader;
-                *taken = clearing ? HL_NONE : leader;
-                at = matching->next[at];
-            } while (at != leader);
-        }
+    hl_run_pass(matching, &(struct hl_pass){ key_within_binary, HL_SAME_BINARY, NULL });
+}
+
+/* How the lines of a row's members compare. */
+static const char *why_by_name(const struct hl_tree *tree, hl_row_id row)
+{
+    const struct hl_node *first = hl_row_located_node(tree, row);
+    if (first->flags & HL_UNNAMED)
+        return "the unnamed code of the same module";
+    bool all_located = true;
+    for (uint32_t i = 0; i < tree->rows.at[row].member_count; i++) {
+        const struct hl_node *node = hl_member_node(tree, hl_row_members(tree, row)[i]);
+        uint64_t line = hl_line_identity(tree, node);
+        if (line && line != hl_line_identity(tree, first))
+            return "same module and name, on other source lines";
+        all_located &= line != 0;
     }
-    for (size_t i = 0; shared && i < matching->tree->study->profiles.count; i++)
-        matching->taken_by[i] = HL_NONE;
-    return shared;
-}
-
-static void join(struct matching *matching, uint32_t a, uint32_t b, enum hl_evidence evidence)
-{
-    struct hl_candidate *all = matching->all;
-    uint32_t leader = HL_MIN(all[a].leader, all[b].leader);
-    uint32_t other = HL_MAX(all[a].leader, all[b].leader), at = other;
-    if (leader == other)
-        return;
-    do {
-        all[at].leader = leader;
-        at = matching->next[at];
-    } while (at != other);
-    uint32_t after = matching->next[leader];
-    matching->next[leader] = matching->next[other];
-    matching->next[other] = after;
-    all[leader].evidence = (uint8_t)evidence;
-}
-
-static void run_pass(struct matching *matching, key_function *key_of, enum hl_evidence evidence)
-{
-    HL_VEC(struct hl_keyed) keyed = { 0 };
-    for (uint32_t i = 0; i < matching->count; i++) {
-        uint64_t key = key_of(matching->tree, matching->all[i].member);
-        if (key)
-            HL_PUSH(&keyed, (struct hl_keyed){ key, i });
-    }
-    hl_sort_keyed(keyed.at, keyed.count);
-    for (size_t start = 0, end = 0; start < keyed.count; start = end) {
-        while (end < keyed.count && keyed.at[end].key == keyed.at[start].key)
-            end++;
-        if (evidence != HL_BY_INPUT && shares_a_profile(matching, &keyed.at[start], end - start))
-            continue;
-        for (size_t i = start + 1; i < end; i++)
-            join(matching, keyed.at[start].item, keyed.at[i].item, evidence);
-    }
-    HL_VEC_FREE(&keyed);
-}
-
-void hl_match(const struct hl_tree *tree, struct hl_candidate *candidates, size_t count)
-{
-    struct matching matching = { tree, candidates, count, hl_alloc_indexes(count),
-                                 hl_alloc_indexes(tree->study->profiles.count) };
-    for (uint32_t i = 0; i < count; i++)
-        matching.next[i] = i;
-    run_pass(&matching, input_key, HL_BY_INPUT);
-    if (tree->study->profiles.count > 1) {
-        run_pass(&matching, name_and_line_key, HL_BY_NAME_AND_LINE);
-        run_pass(&matching, line_key, HL_BY_LINE);
-        run_pass(&matching, name_key, HL_BY_NAME);
-    }
-    free(matching.next);
-    free(matching.taken_by);
+    return all_located ? "same name and source line" : "same module and name";
 }
 
 const char *hl_row_why(const struct hl_tree *tree, hl_row_id row)
 {
-    static const char *const reasons[] = {
-        [HL_BY_NAME_AND_LINE] = "same name and source line",
-        [HL_BY_LINE] = "same source line",
-        [HL_BY_NAME] = "same module and name",
+    static const char *const reasons[HL_EVIDENCES] = {
+        [HL_SAME_BINARY] = "same code of the same binary",
+        [HL_SAME_NAME_AND_LINE] = "same name and source line",
+        [HL_SAME_LINE] = "same source line",
+        [HL_SAME_BARE_NAME] = "same module and name, which one input gives without arguments",
+        [HL_SAME_NAME_ALONE] = "same name; one input gives no module",
+        [HL_CLONE] = "the compilers' clones of one function",
+        [HL_MOVED_LINE] = "same place in the source, whose lines have moved",
+        [HL_OVERLAPPING_LINES] = "overlapping source lines",
     };
-    return reasons[tree->rows.at[row].paired_by];
+    enum hl_evidence evidence = tree->rows.at[row].paired_by;
+    return evidence == HL_SAME_NAME ? why_by_name(tree, row) : reasons[evidence];
 }

@@ -1,19 +1,104 @@
-/* Decides which nodes of different profiles share a row. */
+/* Decides which nodes of different profiles share a row. Candidates start in rows of their own, and
+ * passes, from the surest to the weakest, join rows. */
 #ifndef HOTLOOP_SRC_COMPARE_MATCH_H
 #define HOTLOOP_SRC_COMPARE_MATCH_H
 
+#include "compare/spelling.h"
+#include "hotloop/base/sort.h"
 #include "hotloop/compare/tree.h"
 
 /* From the surest to the weakest. */
-enum hl_evidence { HL_ALONE, HL_BY_INPUT, HL_BY_NAME_AND_LINE, HL_BY_LINE, HL_BY_NAME };
+enum hl_evidence {
+    HL_ALONE,
+    HL_SAID_BY_INPUT,
+    HL_SAME_BINARY,
+    HL_SAME_NAME,
+    HL_SAME_NAME_AND_LINE,
+    HL_SAME_LINE,
+    HL_SAME_BARE_NAME,
+    HL_SAME_NAME_ALONE,
+    HL_CLONE,
+    HL_MOVED_LINE,
+    HL_OVERLAPPING_LINES,
+    HL_EVIDENCES
+};
+
+/* Compilers disagree by up to this many lines on where a function starts. */
+enum { HL_LINE_SLACK = 2 };
 
 struct hl_candidate {
     struct hl_member member;
-    uint32_t leader;  /* the first candidate of its row; at the start, itself */
-    uint8_t evidence; /* of a leader: enum hl_evidence */
+    uint32_t leader;   /* the candidate that stands for its row */
+    uint32_t next;     /* in its row, as a ring */
+    uint32_t profiles; /* of a leader: how many its row has */
+    uint8_t evidence;  /* of a leader: the weakest that its row rests on */
+    bool innermost;    /* it holds no loop */
+    bool placed;       /* a region that has been held against the others by its line */
 };
 
-/* The candidates are all the functions, or the loops under one row, in order of profile. */
-void hl_match(const struct hl_tree *tree, struct hl_candidate *candidates, size_t count);
+typedef HL_VEC(struct hl_keyed) hl_keyed_list;
+
+/* Set `tree`, and leave the rest zero. */
+struct hl_matching {
+    const struct hl_tree *tree;
+    /* All the functions, or the loops under one row; in order of profile. */
+    HL_VEC(struct hl_candidate) all;
+    /* Kept between uses. */
+    hl_keyed_list keyed;
+    struct hl_spellings spellings;
+    struct hl_claim *claims;
+    uint64_t joins;
+};
+
+void hl_matching_add(struct hl_matching *matching, struct hl_member member, bool innermost);
+void hl_matching_free(struct hl_matching *matching);
+
+static inline const struct hl_node *hl_candidate_node(const struct hl_matching *matching,
+                                                      uint32_t candidate)
+{
+    return hl_member_node(matching->tree, matching->all.at[candidate].member);
+}
+
+/* Of a candidate's name. Valid until the next call. */
+const struct hl_spelling *hl_candidate_spelling(struct hl_matching *matching, uint32_t candidate);
+
+/* Whether a function is the body of an OpenMP region, whose name holds a number that can change. */
+bool hl_candidate_is_region(struct hl_matching *matching, uint32_t candidate);
+
+/* Candidates with one key: the `item` of each is its index. */
+struct hl_bucket {
+    const struct hl_keyed *at;
+    size_t count;
+};
+
+/* The candidates from `start` on that have its key, in a sorted list. */
+struct hl_bucket hl_bucket_at(const hl_keyed_list *sorted, size_t start);
+
+/* Makes one row of the candidates' rows, unless two of them have the same profile. */
+void hl_join(struct hl_matching *matching, struct hl_bucket bucket, enum hl_evidence evidence);
+/* The same, even if they have. */
+void hl_join_anyway(struct hl_matching *matching, struct hl_bucket bucket,
+                    enum hl_evidence evidence);
+
+/* Joins the candidates that have the same key. */
+struct hl_pass {
+    /* 0 for a candidate that the pass does not apply to. */
+    uint64_t (*key)(struct hl_matching *matching, uint32_t candidate);
+    enum hl_evidence evidence;
+    /* Whether something speaks against joining them; may be NULL. */
+    bool (*in_doubt)(struct hl_matching *matching, struct hl_bucket bucket);
+};
+
+void hl_run_pass(struct hl_matching *matching, const struct hl_pass *pass);
+
+/* Follows each node's `pairing`. */
+void hl_match_as_input_says(struct hl_matching *matching);
+/* Within one binary, the name, id and line of a node are enough to know it by. */
+void hl_match_within_binaries(struct hl_matching *matching);
+
+void hl_match_functions(struct hl_matching *matching);
+/* Pairs OpenMP regions by their lines, once the functions around them are paired. */
+void hl_match_regions(struct hl_matching *matching);
+void hl_match_loops(struct hl_matching *matching);
 
 #endif

@@ -1,110 +1,140 @@
 #include "hotloop/compare/tree.h"
 
+#include "compare/identity.h"
 #include "compare/match.h"
 #include "compare/repeats.h"
 #include "hotloop/model/symbol.h"
 
-typedef HL_VEC(struct hl_candidate) candidate_list;
-
-/* The loops of each node of a profile, as linked lists. */
+/* The loops of each node of a profile, as linked lists. Both are NULL if it has no loop. */
 struct nesting {
     hl_node_id *first_loop, *next_loop;
 };
 
-static void propose(candidate_list *candidates, const struct hl_tree *tree, struct hl_member member)
+static hl_row_id add_row(struct hl_tree *tree, struct hl_row row)
 {
-    if (hl_figures_hold(&tree->figures[member.profile], member.node))
-        HL_PUSH(candidates, (struct hl_candidate){ member, (uint32_t)candidates->count, HL_ALONE });
+    HL_PUSH(&tree->rows, row);
+    return (hl_row_id)tree->rows.count - 1;
 }
 
-/* Lines the candidates up, and appends their rows. */
-static void add_rows(struct hl_tree *tree, candidate_list *candidates, hl_row_id parent)
+/* Appends the rows that the candidates have formed, and empties the matching. */
+static void add_matched_rows(struct hl_tree *tree, struct hl_matching *matching, hl_row_id parent)
 {
-    hl_match(tree, candidates->at, candidates->count);
     hl_row_id first_row = (hl_row_id)tree->rows.count;
-    for (uint32_t i = 0; i < candidates->count; i++) {
-        const struct hl_candidate *candidate = &candidates->at[i];
-        struct hl_member leader = candidates->at[candidate->leader].member;
-        hl_row_id row = tree->row_of[leader.profile][leader.node];
-        if (candidate->leader == i) {
-            row = (hl_row_id)tree->rows.count;
-            HL_PUSH(&tree->rows,
-                    (struct hl_row){ .parent = parent, .paired_by = candidate->evidence });
-        }
-        tree->row_of[candidate->member.profile][candidate->member.node] = row;
-        tree->rows.at[row].member_count++;
+    HL_EACH (const struct hl_candidate, candidate, &matching->all) {
+        const struct hl_candidate *leader = &matching->all.at[candidate->leader];
+        hl_row_id *row = &tree->row_of[leader->member.profile][leader->member.node];
+        if (*row == HL_NONE)
+            *row =
+                add_row(tree, (struct hl_row){ .parent = parent, .paired_by = leader->evidence });
+        tree->row_of[candidate->member.profile][candidate->member.node] = *row;
+        tree->rows.at[*row].member_count++;
     }
+    HL_RESERVE(&tree->members, tree->members.count + matching->all.count);
     for (hl_row_id row = first_row; row < tree->rows.count; row++) {
         tree->rows.at[row].first_member = (uint32_t)tree->members.count;
         tree->members.count += tree->rows.at[row].member_count;
         tree->rows.at[row].member_count = 0;
     }
-    HL_RESERVE(&tree->members, tree->members.count);
-    HL_EACH (const struct hl_candidate, candidate, candidates) {
+    HL_EACH (const struct hl_candidate, candidate, &matching->all) {
         struct hl_member member = candidate->member;
         struct hl_row *row = &tree->rows.at[tree->row_of[member.profile][member.node]];
         tree->members.at[row->first_member + row->member_count++] = member;
     }
-    if (parent != HL_NONE) {
-        tree->rows.at[parent].first_child = first_row;
-        tree->rows.at[parent].child_count = (uint32_t)tree->rows.count - first_row;
+    matching->all.count = 0;
+}
+
+/* Offers a node to the matching; or gives it a row at once, where it has nothing to pair with. */
+static void propose(struct hl_tree *tree, struct hl_matching *matching, struct hl_member member,
+                    hl_row_id parent, bool innermost)
+{
+    if (!hl_figures_hold(&tree->figures[member.profile], member.node))
+        return;
+    if (tree->study->profiles.count > 1 || hl_member_node(tree, member)->pairing) {
+        hl_matching_add(matching, member, innermost);
+        return;
     }
-    candidates->count = 0;
+    tree->row_of[member.profile][member.node] =
+        add_row(tree, (struct hl_row){ .parent = parent,
+                                       .first_member = (uint32_t)tree->members.count,
+                                       .member_count = 1 });
+    HL_PUSH(&tree->members, member);
 }
 
 static struct nesting nesting_of(const struct hl_profile *profile)
 {
-    struct nesting nesting = { hl_alloc_indexes(profile->nodes.count),
-                               hl_alloc_indexes(profile->nodes.count) };
+    struct nesting nesting = { 0 };
     for (hl_node_id id = (hl_node_id)profile->nodes.count; id-- > 0;) {
         const struct hl_node *node = &profile->nodes.at[id];
-        if (node->kind == HL_LOOP) {
-            nesting.next_loop[id] = nesting.first_loop[node->parent];
-            nesting.first_loop[node->parent] = id;
-        }
+        if (node->kind != HL_LOOP)
+            continue;
+        if (!nesting.first_loop)
+            nesting = (struct nesting){ hl_alloc_indexes(profile->nodes.count),
+                                        hl_alloc_indexes(profile->nodes.count) };
+        nesting.next_loop[id] = nesting.first_loop[node->parent];
+        nesting.first_loop[node->parent] = id;
     }
     return nesting;
 }
 
-static void add_functions(struct hl_tree *tree)
+static void add_functions(struct hl_tree *tree, struct hl_matching *matching)
 {
-    candidate_list candidates = { 0 };
     for (uint32_t p = 0; p < tree->study->profiles.count; p++) {
         const struct hl_profile *profile = tree->study->profiles.at[p];
         for (hl_node_id node = 0; node < profile->nodes.count; node++) {
             if (profile->nodes.at[node].kind == HL_FUNCTION)
-                propose(&candidates, tree, (struct hl_member){ p, node });
+                propose(tree, matching, (struct hl_member){ p, node }, HL_NONE, false);
         }
     }
-    add_rows(tree, &candidates, HL_NONE);
+    hl_match_functions(matching);
+    add_matched_rows(tree, matching, HL_NONE);
     tree->function_count = tree->rows.count;
-    HL_VEC_FREE(&candidates);
 }
 
-static void add_loops(struct hl_tree *tree)
+static void add_loops_of(struct hl_tree *tree, struct hl_matching *matching,
+                         const struct nesting *nestings, hl_row_id row)
+{
+    hl_row_id first_child = (hl_row_id)tree->rows.count;
+    for (uint32_t i = 0; i < tree->rows.at[row].member_count; i++) {
+        struct hl_member outer = hl_row_members(tree, row)[i];
+        const struct nesting *nesting = &nestings[outer.profile];
+        if (!nesting->first_loop)
+            continue;
+        for (hl_node_id loop = nesting->first_loop[outer.node]; loop != HL_NONE;
+             loop = nesting->next_loop[loop])
+            propose(tree, matching, (struct hl_member){ outer.profile, loop }, row,
+                    nesting->first_loop[loop] == HL_NONE);
+    }
+    if (matching->all.count) {
+        hl_match_loops(matching);
+        add_matched_rows(tree, matching, row);
+    }
+    tree->rows.at[row].first_child = first_child;
+    tree->rows.at[row].child_count = (uint32_t)tree->rows.count - first_child;
+}
+
+static void add_loops(struct hl_tree *tree, struct hl_matching *matching)
 {
     size_t profiles = tree->study->profiles.count;
-    candidate_list candidates = { 0 };
     struct nesting *nestings = HL_NEW(struct nesting, profiles);
     for (size_t p = 0; p < profiles; p++)
         nestings[p] = nesting_of(tree->study->profiles.at[p]);
-    for (hl_row_id row = 0; row < tree->rows.count; row++) {
-        for (uint32_t i = 0; i < tree->rows.at[row].member_count; i++) {
-            struct hl_member outer = hl_row_members(tree, row)[i];
-            const struct nesting *nesting = &nestings[outer.profile];
-            for (hl_node_id loop = nesting->first_loop[outer.node]; loop != HL_NONE;
-                 loop = nesting->next_loop[loop])
-                propose(&candidates, tree, (struct hl_member){ outer.profile, loop });
-        }
-        if (candidates.count)
-            add_rows(tree, &candidates, row);
-    }
+    for (hl_row_id row = 0; row < tree->rows.count; row++)
+        add_loops_of(tree, matching, nestings, row);
     for (size_t p = 0; p < profiles; p++) {
         free(nestings[p].first_loop);
         free(nestings[p].next_loop);
     }
     free(nestings);
-    HL_VEC_FREE(&candidates);
+}
+
+static uint32_t *runs_of_profiles(const struct hl_study *study)
+{
+    uint32_t *run_of = hl_alloc_indexes(study->profiles.count);
+    for (uint32_t run = 0; run < study->runs.count; run++) {
+        for (uint32_t i = 0; i < study->runs.at[run].profile_count; i++)
+            run_of[study->runs.at[run].first_profile + i] = run;
+    }
+    return run_of;
 }
 
 static enum hl_metric common_amount(const struct hl_tree *tree)
@@ -136,8 +166,12 @@ void hl_tree_build(struct hl_tree *tree, struct hl_study *study, const struct hl
         tree->row_of[p] = hl_alloc_indexes(study->profiles.at[p]->nodes.count);
     }
     tree->amount = common_amount(tree);
-    add_functions(tree);
-    add_loops(tree);
+    tree->run_of = runs_of_profiles(study);
+    tree->identities = hl_identities_new(tree);
+    struct hl_matching matching = { .tree = tree };
+    add_functions(tree, &matching);
+    add_loops(tree, &matching);
+    hl_matching_free(&matching);
 }
 
 void hl_tree_free(struct hl_tree *tree)
@@ -148,6 +182,8 @@ void hl_tree_free(struct hl_tree *tree)
     }
     free(tree->figures);
     free(tree->row_of);
+    free(tree->run_of);
+    hl_identities_free(tree->identities);
     HL_VEC_FREE(&tree->rows);
     HL_VEC_FREE(&tree->members);
     *tree = (struct hl_tree){ 0 };
@@ -188,9 +224,19 @@ hl_row_id hl_row_function(const struct hl_tree *tree, hl_row_id row)
     return row;
 }
 
+struct hl_member hl_row_member_in_module(const struct hl_tree *tree, hl_row_id row)
+{
+    const struct hl_member *members = hl_row_members(tree, row);
+    for (uint32_t i = 0; i < tree->rows.at[row].member_count; i++) {
+        if (hl_member_node(tree, members[i])->module != HL_NONE)
+            return members[i];
+    }
+    return members[0];
+}
+
 hl_name hl_row_module(const struct hl_tree *tree, hl_row_id row)
 {
-    struct hl_member first = *hl_row_members(tree, row);
+    struct hl_member first = hl_row_member_in_module(tree, row);
     return hl_module_name(hl_member_profile(tree, first), hl_member_node(tree, first));
 }
 

@@ -30,8 +30,9 @@ struct hl_tree {
     size_t function_count;
     HL_VEC(struct hl_member) members;
     hl_row_id **row_of; /* [profile][node]; HL_NONE for a node without cost, and for a copy */
-    /* What runs are compared in: seconds if all have them, else counts of one event, else shares.
-     */
+    uint32_t *run_of;   /* [profile]; HL_NONE for an unplaced one */
+    struct hl_identities *identities;
+    /* What runs are compared in: seconds if all have them, else one event's counts, else shares. */
     enum hl_metric amount;
 };
 
@@ -67,6 +68,9 @@ size_t hl_row_members_in(const struct hl_tree *tree, hl_row_id row, uint32_t pro
 
 /* The first of the row's nodes that has a source file, or else hl_row_node. */
 const struct hl_node *hl_row_located_node(const struct hl_tree *tree, hl_row_id row);
+
+/* The first of the row's members that has a module, or else its first. */
+struct hl_member hl_row_member_in_module(const struct hl_tree *tree, hl_row_id row);
 
 hl_row_id hl_row_function(const struct hl_tree *tree, hl_row_id row);
 hl_name hl_row_module(const struct hl_tree *tree, hl_row_id row);

@@ -1,0 +1,138 @@
+#include "compare/align.h"
+
+#include "compare/identity.h"
+#include "compare/shift.h"
+
+/* Each layout is held against this many others at most, the fullest first. */
+enum { MOST_REFERENCES = 16 };
+
+/* The layouts of one file: one for each profile that has it. */
+struct hl_alignment {
+    HL_VEC(struct hl_layout) layouts;
+    HL_VEC(struct hl_piece) pieces;
+    HL_VEC(struct hl_landmark) landmarks;
+};
+
+void hl_align_add_piece(struct hl_alignment *alignment, struct hl_piece piece)
+{
+    piece.last_line = HL_MAX(piece.line, piece.last_line);
+    HL_PUSH(&alignment->pieces, piece);
+    HL_LAST(&alignment->layouts).piece_count++;
+}
+
+void hl_align_add_landmark(struct hl_alignment *alignment, struct hl_landmark landmark)
+{
+    if (!landmark.line)
+        return;
+    HL_PUSH(&alignment->landmarks, landmark);
+    HL_LAST(&alignment->layouts).landmark_count++;
+}
+
+static int compare_pieces(const struct hl_piece *a, const struct hl_piece *b,
+                          const struct hl_names *names)
+{
+    int order = HL_ORDER(hl_pair(a->line, a->last_line), hl_pair(b->line, b->last_line));
+    if (!order && a->name != b->name)
+        order = hl_str_compare(hl_name_str(names, a->name), hl_name_str(names, b->name));
+    return order ? order : HL_ORDER(a->loose, b->loose);
+}
+
+/* The fullest first, and then by content alone, so that the order of the inputs plays no part. */
+static int compare_layouts(const void *left, const void *right, void *names)
+{
+    const struct hl_layout *a = left, *b = right;
+    int order = HL_ORDER(b->piece_count, a->piece_count);
+    if (!order)
+        order = HL_ORDER(b->landmark_count, a->landmark_count);
+    for (size_t i = 0; !order && i < a->piece_count; i++)
+        order = compare_pieces(&a->pieces[i], &b->pieces[i], names);
+    for (size_t i = 0; !order && i < a->landmark_count; i++)
+        order = HL_ORDER(a->landmarks[i].line, b->landmarks[i].line);
+    return order;
+}
+
+static void sort_layouts(struct hl_alignment *alignment, struct hl_names *names)
+{
+    size_t pieces = 0, landmarks = 0;
+    HL_RESERVE(&alignment->pieces, 1);
+    HL_RESERVE(&alignment->landmarks, 1);
+    HL_EACH (struct hl_layout, layout, &alignment->layouts) {
+        layout->pieces = &alignment->pieces.at[pieces];
+        layout->landmarks = &alignment->landmarks.at[landmarks];
+        pieces += layout->piece_count;
+        landmarks += layout->landmark_count;
+    }
+    qsort_r(alignment->layouts.at, alignment->layouts.count, sizeof(struct hl_layout),
+            compare_layouts, names);
+}
+
+static void join_equal_layouts(struct hl_matching *matching, const struct hl_layout *layouts,
+                               size_t count)
+{
+    struct hl_keyed *same = HL_NEW(struct hl_keyed, count);
+    for (size_t piece = 0; piece < layouts->piece_count; piece++) {
+        for (size_t i = 0; i < count; i++)
+            same[i].item = layouts[i].pieces[piece].candidate;
+        hl_join(matching, (struct hl_bucket){ same, count }, HL_SAME_LINE);
+    }
+    free(same);
+}
+
+/* Keeps one of each set of equal layouts, having joined their pieces. */
+static void merge_equal_layouts(struct hl_alignment *alignment, struct hl_matching *matching)
+{
+    struct hl_layout *layouts = alignment->layouts.at;
+    size_t kept = 0;
+    for (size_t start = 0, end = 0; start < alignment->layouts.count; start = end) {
+        while (++end < alignment->layouts.count &&
+               compare_layouts(&layouts[start], &layouts[end], matching->tree->names) == 0)
+            continue;
+        join_equal_layouts(matching, &layouts[start], end - start);
+        layouts[kept++] = layouts[start];
+    }
+    alignment->layouts.count = kept;
+}
+
+static void align_file(struct hl_alignment *alignment, struct hl_matching *matching)
+{
+    if (alignment->layouts.count > 1) {
+        sort_layouts(alignment, matching->tree->names);
+        merge_equal_layouts(alignment, matching);
+    }
+    const struct hl_layout *layouts = alignment->layouts.at;
+    for (size_t i = 1; i < alignment->layouts.count && layouts[i].piece_count; i++) {
+        for (size_t reference = 0; reference < HL_MIN(i, MOST_REFERENCES); reference++)
+            hl_pair_layouts(matching, &layouts[reference], &layouts[i]);
+    }
+    alignment->layouts.count = alignment->pieces.count = alignment->landmarks.count = 0;
+}
+
+/* Leaves each with the key (file, profile). */
+static void sort_by_file_profile_and_line(const struct hl_matching *matching, hl_keyed_list *list)
+{
+    HL_EACH (struct hl_keyed, entry, list)
+        entry->key = hl_candidate_node(matching, entry->item)->line;
+    hl_sort_keyed(list->at, list->count);
+    HL_EACH (struct hl_keyed, entry, list) {
+        uint32_t file = hl_file_identity(matching->tree, hl_candidate_node(matching, entry->item));
+        entry->key = hl_pair(file, matching->all.at[entry->item].member.profile);
+    }
+    hl_sort_keyed(list->at, list->count);
+}
+
+void hl_align(struct hl_matching *matching, hl_keyed_list *candidates, hl_lay_out *lay_out)
+{
+    struct hl_alignment alignment = { 0 };
+    sort_by_file_profile_and_line(matching, candidates);
+    for (size_t next = 0; next < candidates->count;) {
+        struct hl_bucket bucket = hl_bucket_at(candidates, next);
+        HL_PUSH(&alignment.layouts, (struct hl_layout){ 0 });
+        lay_out(&alignment, matching, bucket);
+        next += bucket.count;
+        if (next == candidates->count || candidates->at[next].key >> 32 != bucket.at->key >> 32)
+            align_file(&alignment, matching);
+    }
+    HL_VEC_FREE(&alignment.layouts);
+    HL_VEC_FREE(&alignment.pieces);
+    HL_VEC_FREE(&alignment.landmarks);
+}

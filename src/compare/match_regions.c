@@ -1,0 +1,70 @@
+/* Pairs OpenMP regions. Each compiler names their bodies in its own way, and numbers them anew
+ * after an edit, but all give them the line of the directive. */
+#include "compare/align.h"
+#include "compare/identity.h"
+
+static bool is_region_proper(struct hl_matching *matching, uint32_t candidate)
+{
+    return hl_candidate_is_region(matching, candidate) &&
+           !hl_candidate_spelling(matching, candidate)->aside;
+}
+
+static void add_region(struct hl_alignment *alignment, struct hl_matching *matching,
+                       uint32_t candidate)
+{
+    const struct hl_node *node = hl_candidate_node(matching, candidate);
+    const struct hl_spelling *spelling = hl_candidate_spelling(matching, candidate);
+    matching->all.at[candidate].placed = true;
+    /* Only a name with a suffix tells the function around the region. */
+    hl_align_add_piece(
+        alignment, (struct hl_piece){ .candidate = candidate,
+                                      .line = node->line,
+                                      .last_line = node->last_line,
+                                      .name = node->name,
+                                      .scheme = (uint32_t)spelling->scheme,
+                                      .owner = spelling->suffix ? (uint32_t)spelling->word : 0 });
+}
+
+/* A line with several regions, as of a template's instances, tells nothing: names must do there. */
+static void lay_out_regions(struct hl_alignment *alignment, struct hl_matching *matching,
+                            struct hl_bucket functions)
+{
+    for (size_t i = 0; i < functions.count;) {
+        uint32_t line = hl_candidate_node(matching, functions.at[i].item)->line;
+        uint32_t region = HL_NONE, regions = 0;
+        for (;
+             i < functions.count && hl_candidate_node(matching, functions.at[i].item)->line == line;
+             i++) {
+            uint32_t candidate = functions.at[i].item;
+            if (is_region_proper(matching, candidate)) {
+                region = candidate;
+                regions++;
+            } else if (!hl_candidate_is_region(matching, candidate)) {
+                uint32_t row = matching->all.at[candidate].leader;
+                hl_align_add_landmark(alignment, (struct hl_landmark){ row, line });
+            }
+        }
+        if (regions == 1)
+            add_region(alignment, matching, region);
+    }
+}
+
+void hl_match_regions(struct hl_matching *matching)
+{
+    const struct hl_tree *tree = matching->tree;
+    struct hl_map files = { 0 }; /* those with regions */
+    for (uint32_t i = 0; i < matching->all.count; i++) {
+        if (hl_candidate_is_region(matching, i))
+            *hl_map_slot(&files, hl_file_identity(tree, hl_candidate_node(matching, i))) = true;
+    }
+    hl_keyed_list functions = { 0 };
+    for (uint32_t i = 0; files.entries.count && i < matching->all.count; i++) {
+        const struct hl_node *node = hl_candidate_node(matching, i);
+        if (hl_line_identity(tree, node) &&
+            hl_map_get(&files, hl_file_identity(tree, node)) != HL_NONE)
+            HL_PUSH(&functions, (struct hl_keyed){ .item = i });
+    }
+    hl_align(matching, &functions, lay_out_regions);
+    HL_VEC_FREE(&functions);
+    hl_map_free(&files);
+}

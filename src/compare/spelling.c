@@ -1,0 +1,61 @@
+#include "compare/spelling.h"
+
+#include "hotloop/model/symbol.h"
+
+static uint64_t hash_without(uint64_t hash, struct hl_str text, const char *ignored)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if (!strchr(ignored, text.at[i]))
+            hash = hl_hash(hash, (unsigned char)text.at[i]);
+    }
+    return hash;
+}
+
+static struct hl_spelling spell(struct hl_str readable)
+{
+    struct hl_name_parts parts = hl_split_name(readable);
+    struct hl_str word = parts.base;
+    if (!hl_str_starts(word, "operator"))
+        word = hl_str_slice(word, 0, hl_str_find_byte(word, '<'));
+    return (struct hl_spelling){
+        .stem = hash_without(hl_hash(hash_without(0, parts.scope, " "), ':'), parts.base, " "),
+        .word = hash_without(0, word, " "),
+        .arguments = hash_without(0, parts.arguments, " "),
+        .suffix = hash_without(0, parts.suffix, " "),
+        .scheme = hash_without(0, parts.suffix, " .0123456789"),
+        .is_part = hl_str_has(parts.suffix, ".part"),
+        .aside = hl_str_has(parts.suffix, ".cold")  ? 'c'
+                 : hl_str_has(parts.suffix, "@plt") ? 'p'
+                                                    : 0,
+    };
+}
+
+const struct hl_spelling *hl_spelling_of(struct hl_spellings *spellings, struct hl_names *names,
+                                         hl_name name)
+{
+    uint32_t *known = hl_map_slot(&spellings->index, name);
+    if (*known == HL_NONE) {
+        *known = (uint32_t)spellings->all.count;
+        hl_name readable = hl_readable_name(names, name);
+        HL_PUSH(&spellings->all, spell(hl_name_str(names, readable)));
+    }
+    return &spellings->all.at[*known];
+}
+
+bool hl_names_a_region(struct hl_spellings *spellings, const struct hl_names *names, hl_name name)
+{
+    enum { NOT_ASKED, NO, YES };
+    while (spellings->regions.count <= name)
+        HL_PUSH(&spellings->regions, NOT_ASKED);
+    uint8_t *answer = &spellings->regions.at[name];
+    if (*answer == NOT_ASKED)
+        *answer = hl_is_parallel_body(hl_name_str(names, name)) ? YES : NO;
+    return *answer == YES;
+}
+
+void hl_spellings_free(struct hl_spellings *spellings)
+{
+    HL_VEC_FREE(&spellings->regions);
+    hl_map_free(&spellings->index);
+    HL_VEC_FREE(&spellings->all);
+}
