@@ -1,17 +1,25 @@
 #include "model/callees.h"
 
+/* What a walk needs of a frame and of a cost is kept together, since it jumps about in memory. */
+struct branch {
+    double below; /* the count of all costs under the frame */
+    uint32_t first_callee, next_callee, first_leaf;
+};
+
+struct leaf {
+    double count;
+    hl_site_id site;
+    uint32_t next; /* with the same caller */
+};
+
 /* One walk over the tree of frames. A node gets the weight below each frame at which it first
  * appears on the path from the root. */
 struct walk {
     const struct hl_profile *profile;
-    const struct hl_event *event;
-    const struct hl_keyed *taken;
     double *counts;
-    uint32_t *on_path; /* for each node, how many frames of the path lie in it */
-    /* For each frame, with one more entry for the root above them all: */
-    double *below;
-    uint32_t *first_callee, *next_callee, *first_cost;
-    uint32_t *next_cost; /* for each taken cost */
+    uint32_t *on_path;       /* for each node, how many frames of the path lie in it */
+    struct branch *branches; /* for each frame, and last for a root above them all */
+    struct leaf *leaves;     /* for each taken cost */
 };
 
 static void enter(struct walk *walk, hl_site_id site, double count)
@@ -32,29 +40,38 @@ static void leave(struct walk *walk, hl_site_id site)
 
 static void count_leaves(struct walk *walk, uint32_t frame)
 {
-    for (uint32_t i = walk->first_cost[frame]; i != HL_NONE; i = walk->next_cost[i]) {
-        const struct hl_cost *cost = &walk->event->costs.at[walk->taken[i].item];
-        enter(walk, cost->site, cost->weight.count);
-        leave(walk, cost->site);
+    for (uint32_t i = walk->branches[frame].first_leaf; i != HL_NONE; i = walk->leaves[i].next) {
+        enter(walk, walk->leaves[i].site, walk->leaves[i].count);
+        leave(walk, walk->leaves[i].site);
     }
 }
 
-static void link_frames(struct walk *walk, uint32_t root, size_t taken_count)
+static void link_leaves(struct walk *walk, uint32_t root, const struct hl_event *event,
+                        const struct hl_keyed *taken, size_t taken_count)
 {
+    for (uint32_t frame = 0; frame <= root; frame++)
+        walk->branches[frame] = (struct branch){ 0, HL_NONE, HL_NONE, HL_NONE };
     for (uint32_t i = 0; i < taken_count; i++) {
-        const struct hl_cost *cost = &walk->event->costs.at[walk->taken[i].item];
-        uint32_t frame = HL_MIN(cost->callers, root);
-        walk->below[frame] += cost->weight.count;
-        walk->next_cost[i] = walk->first_cost[frame];
-        walk->first_cost[frame] = i;
+        const struct hl_cost *cost = &event->costs.at[taken[i].item];
+        struct branch *caller = &walk->branches[HL_MIN(cost->callers, root)];
+        walk->leaves[i] = (struct leaf){ cost->weight.count, cost->site, caller->first_leaf };
+        caller->below += cost->weight.count;
+        caller->first_leaf = i;
     }
+}
+
+/* Frames with no cost below them are left out. */
+static void link_branches(struct walk *walk, uint32_t root)
+{
     for (uint32_t frame = root; frame-- > 0;) {
-        if (walk->first_cost[frame] == HL_NONE && walk->first_callee[frame] == HL_NONE)
+        struct branch *branch = &walk->branches[frame];
+        if (branch->first_leaf == HL_NONE && branch->first_callee == HL_NONE)
             continue;
-        uint32_t caller = HL_MIN(walk->profile->frames.at[frame].caller, root);
-        walk->below[caller] += walk->below[frame];
-        walk->next_callee[frame] = walk->first_callee[caller];
-        walk->first_callee[caller] = frame;
+        struct branch *caller =
+            &walk->branches[HL_MIN(walk->profile->frames.at[frame].caller, root)];
+        caller->below += branch->below;
+        branch->next_callee = caller->first_callee;
+        caller->first_callee = frame;
     }
 }
 
@@ -64,34 +81,27 @@ double *hl_count_with_callees(const struct hl_profile *profile, const struct hl_
     const struct hl_frame *frames = profile->frames.at;
     uint32_t root = (uint32_t)profile->frames.count;
     struct walk walk = { .profile = profile,
-                         .event = event,
-                         .taken = taken,
                          .counts = HL_NEW(double, profile->nodes.count),
                          .on_path = HL_NEW(uint32_t, profile->nodes.count),
-                         .below = HL_NEW(double, root + 1),
-                         .first_callee = hl_alloc_indexes(root + 1),
-                         .next_callee = hl_alloc_indexes(root + 1),
-                         .first_cost = hl_alloc_indexes(root + 1),
-                         .next_cost = hl_alloc_indexes(taken_count) };
-    link_frames(&walk, root, taken_count);
+                         .branches = HL_NEW(struct branch, root + 1),
+                         .leaves = HL_NEW(struct leaf, taken_count) };
+    link_leaves(&walk, root, event, taken, taken_count);
+    link_branches(&walk, root);
     count_leaves(&walk, root);
-    for (uint32_t at = root; at != root || walk.first_callee[root] != HL_NONE;) {
-        uint32_t callee = walk.first_callee[at];
+    for (uint32_t at = root; at != root || walk.branches[root].first_callee != HL_NONE;) {
+        uint32_t callee = walk.branches[at].first_callee;
         if (callee == HL_NONE) {
             leave(&walk, frames[at].site);
             at = HL_MIN(frames[at].caller, root);
         } else {
-            walk.first_callee[at] = walk.next_callee[callee];
+            walk.branches[at].first_callee = walk.branches[callee].next_callee;
             at = callee;
-            enter(&walk, frames[at].site, walk.below[at]);
+            enter(&walk, frames[at].site, walk.branches[at].below);
             count_leaves(&walk, at);
         }
     }
     free(walk.on_path);
-    free(walk.below);
-    free(walk.first_callee);
-    free(walk.next_callee);
-    free(walk.first_cost);
-    free(walk.next_cost);
+    free(walk.branches);
+    free(walk.leaves);
     return walk.counts;
 }

@@ -18,8 +18,12 @@ static const double longest_cycle = 2.5, shortest_cycle = 0.1;
 static const double longest_unbroken = 1.5;
 
 struct waiting {
-    struct hl_sample sample;
+    uint64_t time;
+    hl_site_id site;
+    double count;
+    hl_frame_id callers;
     double running; /* how long its thread ran for it; at first, the time since its last sample */
+    hl_thread_id thread;
 };
 
 /* One event's samples. */
@@ -31,7 +35,7 @@ struct lane {
     double interval;             /* between samples of a running thread, as last seen */
     double shared_until;         /* the time before this is given out, or idle */
     double running;              /* summed over all samples */
-    struct hl_weight total;
+    bool begun;                  /* whether a batch was charged */
     struct hl_timeline timeline;
 };
 
@@ -49,7 +53,7 @@ struct hl_clock *hl_clock_new(struct hl_profile *profile)
     return clock;
 }
 
-static struct lane *lane_of(struct hl_clock *clock, hl_event_id event)
+static inline struct lane *lane_of(struct hl_clock *clock, hl_event_id event)
 {
     while (clock->lanes.count <= event)
         HL_PUSH(&clock->lanes, (struct lane){ 0 });
@@ -59,7 +63,7 @@ static struct lane *lane_of(struct hl_clock *clock, hl_event_id event)
 void hl_clock_set_pace(struct hl_clock *clock, hl_event_id event, enum hl_pace pace)
 {
     struct lane *lane = lane_of(clock, event);
-    if (pace == HL_PACE_NONE || (!lane->total.samples && !lane->batch.count))
+    if (pace == HL_PACE_NONE || (!lane->begun && !lane->batch.count))
         lane->pace = pace;
 }
 
@@ -67,11 +71,11 @@ void hl_clock_set_pace(struct hl_clock *clock, hl_event_id event, enum hl_pace p
 static void measure_gaps(struct lane *lane)
 {
     HL_EACH (struct waiting, waiting, &lane->batch) {
-        size_t thread = waiting->sample.thread == HL_NONE ? 0 : waiting->sample.thread + 1;
+        size_t thread = waiting->thread == HL_NONE ? 0 : waiting->thread + 1;
         while (lane->last_sampled.count <= thread)
             HL_PUSH(&lane->last_sampled, HL_UNKNOWN);
-        waiting->running = (double)waiting->sample.time - lane->last_sampled.at[thread];
-        lane->last_sampled.at[thread] = (double)waiting->sample.time;
+        waiting->running = (double)waiting->time - lane->last_sampled.at[thread];
+        lane->last_sampled.at[thread] = (double)waiting->time;
     }
 }
 
@@ -88,20 +92,20 @@ static void measure_count_time(struct lane *lane)
 {
     double sum = 0;
     HL_EACH (const struct waiting, waiting, &lane->batch)
-        sum += waiting->sample.count;
+        sum += waiting->count;
     double least_count = sum / (double)lane->batch.count / 2;
     struct hl_keyed *measured = HL_NEW(struct hl_keyed, lane->batch.count);
     size_t count = 0;
     for (uint32_t i = 0; i < lane->batch.count; i++) {
         const struct waiting *waiting = &lane->batch.at[i];
-        double count_time = waiting->running / waiting->sample.count;
-        if (waiting->sample.count >= least_count && is_plausible(lane->pace, count_time))
+        double count_time = waiting->running / waiting->count;
+        if (waiting->count >= least_count && is_plausible(lane->pace, count_time))
             measured[count++] = (struct hl_keyed){ hl_sort_key(count_time, false), i };
     }
     if (count >= FEWEST_MEASUREMENTS) {
         hl_sort_keyed(measured, count);
         const struct waiting *typical = &lane->batch.at[measured[count / 4].item];
-        lane->count_time = typical->running / typical->sample.count;
+        lane->count_time = typical->running / typical->count;
     }
     free(measured);
 }
@@ -114,7 +118,7 @@ static void estimate_running(struct lane *lane)
     if (lane->count_time == 0)
         lane->pace = HL_PACE_NONE;
     HL_EACH (struct waiting, waiting, &lane->batch) {
-        double expected = waiting->sample.count * lane->count_time;
+        double expected = waiting->count * lane->count_time;
         bool unbroken = waiting->running <= expected * longest_unbroken &&
                         waiting->running >= expected / longest_unbroken;
         if (!unbroken)
@@ -136,17 +140,15 @@ static void measure_interval(struct lane *lane)
 }
 
 /* Each sample gets `seconds` for every nanosecond that its thread ran. */
-static void charge(struct lane *lane, const struct waiting *from, const struct waiting *to,
-                   double seconds)
+static inline void charge(struct lane *lane, const struct waiting *from, const struct waiting *to,
+                          double seconds)
 {
     for (; from < to; from++) {
-        const struct hl_sample *sample = &from->sample;
-        struct hl_weight weight = { sample->count, 1, from->running * seconds };
-        if (sample->time >= lane->timeline.slice_end)
-            hl_timeline_advance(&lane->timeline, sample->time);
-        hl_timeline_add(&lane->timeline, (struct hl_cost){ sample->site, sample->callers,
-                                                           sample->thread, 0, weight });
-        hl_weight_add(&lane->total, weight);
+        if (from->time >= lane->timeline.slice_end)
+            hl_timeline_advance(&lane->timeline, from->time);
+        struct hl_weight *weight =
+            hl_timeline_weight(&lane->timeline, from->site, from->callers, from->thread);
+        hl_weight_add(weight, (struct hl_weight){ from->count, 1, from->running * seconds });
     }
 }
 
@@ -157,16 +159,16 @@ static void share_stretches(struct lane *lane)
     double length = STRETCH_INTERVALS * lane->interval;
     const struct waiting *end = lane->batch.at + lane->batch.count;
     for (const struct waiting *from = lane->batch.at, *to = from; from < end; from = to) {
-        double first = (double)from->sample.time, last, running = 0;
+        double first = (double)from->time, last, running = 0;
         do {
-            last = (double)to->sample.time;
+            last = (double)to->time;
             running += to++->running;
-        } while (to < end && (double)to->sample.time < first + length);
+        } while (to < end && (double)to->time < first + length);
         double reach = first - HL_MAX(length, from->running);
         double begin = HL_MAX(lane->shared_until, reach);
         double busy = HL_MIN(running, last - begin);
         lane->shared_until = begin + busy;
-        charge(lane, from, to, busy > 0 ? busy / running / second : 0);
+        charge(lane, from, to, busy > 0 ? busy / (running * second) : 0);
     }
 }
 
@@ -177,7 +179,7 @@ static void charge_batch(struct hl_clock *clock, struct lane *lane)
     if (lane->pace == HL_PACE_NONE) {
         charge(lane, lane->batch.at, lane->batch.at + lane->batch.count, 0);
     } else {
-        if (!lane->total.samples && lane->batch.at[0].sample.time == 0) {
+        if (!lane->begun && lane->batch.at[0].time == 0) {
             lane->shared_until = -lane->batch.at[0].running;
             clock->lead = HL_MAX(clock->lead, lane->batch.at[0].running);
         }
@@ -185,6 +187,7 @@ static void charge_batch(struct hl_clock *clock, struct lane *lane)
         share_stretches(lane);
     }
     lane->batch.count = 0;
+    lane->begun = true;
 }
 
 void hl_clock_witness(struct hl_clock *clock, uint64_t time)
@@ -200,9 +203,12 @@ void hl_clock_add(struct hl_clock *clock, hl_event_id event, const struct hl_sam
     if (!sample->time)
         lane->pace = HL_PACE_NONE;
     hl_clock_witness(clock, sample->time);
-    struct waiting waiting = { *sample, sample->count };
-    waiting.sample.time = clock->now - clock->start;
-    HL_PUSH(&lane->batch, waiting);
+    HL_PUSH(&lane->batch, (struct waiting){ .time = clock->now - clock->start,
+                                            .site = sample->site,
+                                            .count = sample->count,
+                                            .callers = sample->callers,
+                                            .running = sample->count,
+                                            .thread = sample->thread });
     if (lane->batch.count == BATCH)
         charge_batch(clock, lane);
 }
@@ -225,9 +231,11 @@ static unsigned final_doublings(const struct hl_clock *clock)
 static void finish_lane(struct lane *lane, struct hl_event *event)
 {
     hl_timeline_hand_over(&lane->timeline, event);
-    event->total = lane->total;
-    if (lane->pace != HL_PACE_NONE && lane->total.time > 0) {
-        event->seconds_per_count = lane->running / lane->total.count / second;
+    event->total = (struct hl_weight){ 0 };
+    HL_EACH (const struct hl_cost, cost, &event->costs)
+        hl_weight_add(&event->total, cost->weight);
+    if (lane->pace != HL_PACE_NONE && event->total.time > 0) {
+        event->seconds_per_count = lane->running / event->total.count / second;
     } else {
         event->total.time = HL_UNKNOWN;
         HL_EACH (struct hl_cost, cost, &event->costs)
@@ -246,7 +254,7 @@ void hl_clock_finish(struct hl_clock *clock)
     for (hl_event_id event = 0; event < clock->lanes.count; event++) {
         struct lane *lane = &clock->lanes.at[event];
         hl_timeline_coarsen(&lane->timeline, doublings);
-        if (lane->total.samples)
+        if (lane->begun)
             finish_lane(lane, &profile->events.at[event]);
         HL_VEC_FREE(&lane->batch);
         HL_VEC_FREE(&lane->last_sampled);

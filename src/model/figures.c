@@ -32,10 +32,16 @@ struct tally {
     bool held;
 };
 
-/* The same, over the threads that ran it. */
+/* A running mean, and the sum of squared distances from it, by Welford's method. */
+struct moments {
+    double mean, squares;
+};
+
+/* The same as a tally, over the threads that ran the node. */
 struct spread {
     double current; /* count of the thread being summed */
-    double threads, most, sum, squares, share_sum, share_squares;
+    double threads, most;
+    struct moments counts, shares;
     bool touched;
 };
 
@@ -44,19 +50,22 @@ struct work {
     const struct hl_profile *profile;
     const struct hl_event *event;
     HL_VEC(struct hl_keyed) taken; /* the costs that count */
+    hl_node_id *site_nodes;        /* as the sites have them, but closer together for the cache */
     struct tally *tallies;
     struct hl_weight *own; /* without inner loops */
     struct hl_weight sum;
+    double run_time; /* of all threads, within the query's time range */
 };
 
 static hl_node_id node_of(const struct work *work, const struct hl_cost *cost)
 {
-    return work->profile->sites.at[cost->site].node;
+    return work->site_nodes[cost->site];
 }
 
 static void add_up(struct work *work, const struct hl_query *query)
 {
     const struct hl_profile *profile = work->profile;
+    HL_RESERVE(&work->taken, work->event->costs.count);
     for (uint32_t i = 0; i < work->event->costs.count; i++) {
         const struct hl_cost *cost = &work->event->costs.at[i];
         if (work->figures->narrowed && !hl_query_takes(query, profile, cost))
@@ -83,6 +92,22 @@ static void add_up(struct work *work, const struct hl_query *query)
 static double total_or_sum(const struct work *work, double stated, double sum)
 {
     return hl_known(stated) && !work->figures->narrowed ? stated : sum != 0 ? sum : HL_UNKNOWN;
+}
+
+/* A thread's part of the profiled time is far less than it ran, so it is no base for its times. */
+static double time_of_all_threads(const struct work *work, struct hl_query query)
+{
+    if (!query.by_thread)
+        return work->figures->total.time;
+    if (!query.by_time && hl_known(work->event->total.time))
+        return work->event->total.time;
+    double time = 0;
+    query.by_thread = false;
+    HL_EACH (const struct hl_cost, cost, &work->event->costs) {
+        if (hl_query_takes(&query, work->profile, cost))
+            time += cost->weight.time;
+    }
+    return time > 0 ? time : HL_UNKNOWN;
 }
 
 static void set(const struct work *work, hl_node_id node, enum hl_metric metric, double value)
@@ -114,9 +139,11 @@ static void set_amounts(const struct work *work, hl_node_id node, double whole)
     }
 }
 
-static double deviation(double sum, double squares, double count)
+static void add_to_moments(struct moments *moments, double value, double count_with_it)
 {
-    return sqrt(fmax(0, squares / count - (sum / count) * (sum / count)));
+    double distance = value - moments->mean;
+    moments->mean += distance / count_with_it;
+    moments->squares += distance * (value - moments->mean);
 }
 
 static void set_spread(const struct work *work, hl_node_id node, const struct spread *spread)
@@ -124,11 +151,10 @@ static void set_spread(const struct work *work, hl_node_id node, const struct sp
     double slowest = thread_seconds(work, spread->most);
     set(work, node, HL_THREADS, spread->threads);
     set(work, node, HL_MAX_TIME, slowest);
-    set(work, node, HL_MAX_TIME_PCT, 100 * slowest / work->figures->total.time);
+    set(work, node, HL_MAX_TIME_PCT, 100 * slowest / work->run_time);
     set(work, node, HL_TIME_DEV,
-        thread_seconds(work, deviation(spread->sum, spread->squares, spread->threads)));
-    set(work, node, HL_COVERAGE_DEV,
-        deviation(spread->share_sum, spread->share_squares, spread->threads));
+        thread_seconds(work, sqrt(spread->counts.squares / spread->threads)));
+    set(work, node, HL_COVERAGE_DEV, sqrt(spread->shares.squares / spread->threads));
 }
 
 static void end_thread(struct spread *spread, double thread_total)
@@ -136,10 +162,8 @@ static void end_thread(struct spread *spread, double thread_total)
     double count = spread->current, share = thread_total > 0 ? 100 * count / thread_total : 0;
     spread->threads++;
     spread->most = fmax(spread->most, count);
-    spread->sum += count;
-    spread->squares += count * count;
-    spread->share_sum += share;
-    spread->share_squares += share * share;
+    add_to_moments(&spread->counts, count, spread->threads);
+    add_to_moments(&spread->shares, share, spread->threads);
     spread->current = 0;
     spread->touched = false;
 }
@@ -217,27 +241,42 @@ static int by_function(const void *a, const void *b)
     return HL_ORDER(hl_pair(left->function, left->key), hl_pair(right->function, right->key));
 }
 
+static uint32_t find_share(struct hl_figures *figures, struct hl_map *index, hl_node_id function,
+                           hl_name command)
+{
+    uint32_t *at = hl_map_slot(index, hl_pair(function, command));
+    if (*at == HL_NONE) {
+        *at = (uint32_t)figures->commands.count;
+        HL_PUSH(&figures->commands, (struct hl_share){ function, command, 0 });
+    }
+    return *at;
+}
+
 static void share_among_commands(const struct work *work)
 {
+    const struct hl_profile *profile = work->profile;
     struct hl_figures *figures = work->figures;
     struct hl_map index = { 0 };
+    /* By node: the share that it last added to, which is nearly always the next one too. */
+    uint32_t *last = hl_alloc_indexes(profile->nodes.count);
     HL_EACH (const struct hl_keyed, taken, &work->taken) {
         const struct hl_cost *cost = &work->event->costs.at[taken->item];
-        if (cost->thread == HL_NONE || !work->profile->threads.at[cost->thread].command)
+        hl_name command = cost->thread == HL_NONE ? 0 : profile->threads.at[cost->thread].command;
+        hl_node_id node = node_of(work, cost);
+        if (!command)
             continue;
-        struct hl_share share = { hl_function_of(work->profile, node_of(work, cost)),
-                                  work->profile->threads.at[cost->thread].command, 0 };
-        uint32_t *at = hl_map_slot(&index, hl_pair(share.function, share.key));
-        if (*at == HL_NONE) {
-            *at = (uint32_t)figures->commands.count;
-            HL_PUSH(&figures->commands, share);
-        }
-        double whole = work->tallies[share.function].all.count;
-        figures->commands.at[*at].fraction += whole != 0 ? cost->weight.count / whole : 0;
+        if (last[node] == HL_NONE || figures->commands.at[last[node]].key != command)
+            last[node] = find_share(figures, &index, hl_function_of(profile, node), command);
+        figures->commands.at[last[node]].fraction += cost->weight.count;
+    }
+    HL_EACH (struct hl_share, share, &figures->commands) {
+        double whole = work->tallies[share->function].all.count;
+        share->fraction = whole != 0 ? share->fraction / whole : 0;
     }
     if (figures->commands.count)
         qsort(figures->commands.at, figures->commands.count, sizeof(struct hl_share), by_function);
     hl_map_free(&index);
+    free(last);
 }
 
 static void measure_callees(const struct work *work, double whole)
@@ -261,6 +300,9 @@ static void work_out(struct hl_figures *figures, const struct hl_query *query)
                          .event = event,
                          .tallies = HL_NEW(struct tally, profile->nodes.count),
                          .own = HL_NEW(struct hl_weight, profile->nodes.count) };
+    work.site_nodes = HL_NEW(hl_node_id, profile->sites.count);
+    for (size_t site = 0; site < profile->sites.count; site++)
+        work.site_nodes[site] = profile->sites.at[site].node;
     add_up(&work, query);
     double whole = total_or_sum(&work, event->total.count, work.sum.count);
     figures->total = (struct hl_weight){
@@ -268,6 +310,7 @@ static void work_out(struct hl_figures *figures, const struct hl_query *query)
         .samples = total_or_sum(&work, event->total.samples, work.sum.samples),
         .time = total_or_sum(&work, event->total.time, work.sum.time),
     };
+    work.run_time = time_of_all_threads(&work, *query);
     if (event->has_stacks)
         measure_callees(&work, whole);
     for (hl_node_id node = 0; node < profile->nodes.count; node++) {
@@ -277,6 +320,7 @@ static void work_out(struct hl_figures *figures, const struct hl_query *query)
     measure_threads(&work);
     share_among_commands(&work);
     HL_VEC_FREE(&work.taken);
+    free(work.site_nodes);
     free(work.tallies);
     free(work.own);
 }

@@ -8,6 +8,23 @@ unsigned hl_doublings_to_hold(uint64_t time)
     return doublings;
 }
 
+struct hl_weight *hl_timeline_weight(struct hl_timeline *timeline, hl_site_id site,
+                                     hl_frame_id callers, hl_thread_id thread)
+{
+    struct hl_probe probe =
+        hl_index_probe(&timeline->index, hl_hash(thread, hl_pair(callers, site)));
+    uint32_t id;
+    while (hl_index_next(&timeline->index, &probe, &id)) {
+        struct hl_cost *known = &timeline->costs.at[id];
+        if (known->site == site && known->callers == callers && known->thread == thread)
+            return &known->weight;
+    }
+    hl_index_add(&timeline->index, probe, (uint32_t)timeline->costs.count);
+    HL_PUSH(&timeline->costs,
+            (struct hl_cost){ site, callers, thread, timeline->slice, { 0, 0, 0 } });
+    return &HL_LAST(&timeline->costs).weight;
+}
+
 static void open_slice(struct hl_timeline *timeline, uint32_t slice)
 {
     struct hl_index *index = &timeline->index;
@@ -34,7 +51,8 @@ void hl_timeline_coarsen(struct hl_timeline *timeline, unsigned doublings)
         uint32_t slice = (uint32_t)((uint64_t)cost.slice >> more);
         if (slice != timeline->slice)
             open_slice(timeline, slice);
-        hl_timeline_add(timeline, cost);
+        hl_weight_add(hl_timeline_weight(timeline, cost.site, cost.callers, cost.thread),
+                      cost.weight);
     }
 }
 

@@ -31,24 +31,9 @@ void hl_timeline_advance(struct hl_timeline *timeline, uint64_t time);
 /* Joins slices until they have doubled that often. */
 void hl_timeline_coarsen(struct hl_timeline *timeline, unsigned doublings);
 
-/* Adds a cost to the slice being filled; its own `slice` is ignored. */
-static inline void hl_timeline_add(struct hl_timeline *timeline, struct hl_cost cost)
-{
-    uint64_t hash = hl_hash(cost.thread, hl_pair(cost.callers, cost.site));
-    struct hl_probe probe = hl_index_probe(&timeline->index, hash);
-    uint32_t id;
-    while (hl_index_next(&timeline->index, &probe, &id)) {
-        struct hl_cost *known = &timeline->costs.at[id];
-        if (known->site == cost.site && known->callers == cost.callers &&
-            known->thread == cost.thread) {
-            hl_weight_add(&known->weight, cost.weight);
-            return;
-        }
-    }
-    cost.slice = timeline->slice;
-    hl_index_add(&timeline->index, probe, (uint32_t)timeline->costs.count);
-    HL_PUSH(&timeline->costs, cost);
-}
+/* Finds or adds a cost in the slice being filled. Its weight stays in place until the next call. */
+struct hl_weight *hl_timeline_weight(struct hl_timeline *timeline, hl_site_id site,
+                                     hl_frame_id callers, hl_thread_id thread);
 
 /* Gives the costs to an event that has none, and leaves the timeline empty. */
 void hl_timeline_hand_over(struct hl_timeline *timeline, struct hl_event *event);

@@ -171,16 +171,18 @@ static void compare_growth(struct scratch *scratch)
                many / few, many / 1e6, few / 1e6);
 }
 
+/* perf takes minutes over this, so it is stopped once the goal is far behind. */
 static void compare_source_lines(struct scratch *scratch, const struct workload *workload)
 {
-    enum { TIMED_OUT = 124 };
+    enum { SECONDS = 20, TIMED_OUT = 124 };
+    double ours = complete_tree(scratch, workload).seconds;
     struct outcome perfs =
         run_shell(scratch, "timeout %d perf report --stdio --sort srcline -i " HOME "/%s.data",
-                  PATIENCE, workload->name);
-    compare_time(perfs.status == TIMED_OUT ? "lines and loops (perf was stopped)"
-                                           : "lines and loops, against --sort srcline",
-                 "100x", complete_tree(scratch, workload).seconds,
-                 perfs.status == 0 || perfs.status == TIMED_OUT ? perfs.seconds : NAN);
+                  SECONDS, workload->name);
+    bool stopped = perfs.status == TIMED_OUT;
+    compare_time("lines and loops against --sort srcline",
+                 stopped ? "100x; perf was stopped" : "100x", ours,
+                 stopped || perfs.status == 0 ? perfs.seconds : NAN);
 }
 
 int main(void)

@@ -63,6 +63,15 @@ struct perf_sample_tail {
 bool hl_perf_sample_tail(const struct perf_attr *attr, struct hl_str body,
                          struct perf_sample_tail *tail);
 
+/* How much of a sample's body is of use. If it is damaged, that is more than there is. */
+static inline size_t hl_perf_needed_length(const struct perf_attr *attr, struct hl_str body)
+{
+    struct perf_sample_tail tail;
+    if (!attr->has_counters && !attr->has_chain)
+        return attr->fixed_size;
+    return hl_perf_sample_tail(attr, body, &tail) ? tail.end : SIZE_MAX;
+}
+
 /* Whether the counters of an event's threads run apart, though they have one id. */
 bool hl_perf_counts_by_thread(const struct perf_attr *attr);
 bool hl_perf_leaves_out_kernel(const struct perf_attr *attr);

@@ -5,8 +5,9 @@
 
 #include <inttypes.h>
 
-/* With more of the samples missing than this, time without samples is not known to be idle. */
-static const double negligible_loss = 0.01;
+/* Parts of the samples. With more than the first missing, the user is told outright. With more than
+ * the second, time without samples is not known to be idle. */
+static const double notable_loss = 0.001, serious_loss = 0.01;
 
 /* The same event can be asked for twice. */
 static hl_name distinct_name(struct hl_names *names, struct hl_map *uses, hl_name name)
@@ -110,29 +111,32 @@ static void state_sampling(struct hl_profile *profile, const struct perf_attr *a
                          1e-9 / seconds_per_count);
 }
 
-/* Returns whether so much is missing that it matters. */
-static bool note_losses(const struct perf_recording *recording)
+/* Returns roughly what part of the samples is missing. */
+static double tell_of_losses(const struct perf_recording *recording)
 {
     struct hl_profile *profile = recording->profile;
-    double samples = 0;
+    double lost = (double)HL_MAX(recording->lost_records, recording->lost_samples);
+    double throttles = (double)recording->throttles, samples = lost;
     HL_EACH (const struct hl_event, event, &profile->events)
         samples += event->total.samples;
-    uint64_t lost = HL_MAX(recording->lost_records, recording->lost_samples);
-    if (lost)
+    if (lost > 0)
+        hl_perf_set_fact(profile, "lost samples", "%.0f", lost);
+    if (lost > notable_loss * samples)
         hl_add_note(profile,
-                    "perf lost %" PRIu64 " of %.0f samples (%.2g%%). A lower rate (-F) or a larger "
-                    "buffer (-m) avoids that.",
-                    lost, samples + (double)lost, 100 * (double)lost / (samples + (double)lost));
-    if (recording->throttles)
+                    "perf lost %.0f of %.0f samples (%.1f%%). A lower rate (-F) or a larger buffer "
+                    "(-m) avoids that.",
+                    lost, samples, 100 * lost / samples);
+    if (throttles > 0)
+        hl_perf_set_fact(profile, "times throttled", "%.0f", throttles);
+    if (throttles > notable_loss * samples)
         hl_add_note(profile,
-                    "The kernel throttled sampling %" PRIu64 " time%s, so some of the run went "
-                    "unsampled. A lower rate (-F) avoids that.",
-                    recording->throttles, recording->throttles == 1 ? "" : "s");
+                    "The kernel throttled sampling %.0f time%s, so some of the run went unsampled. "
+                    "A lower rate (-F) avoids that.",
+                    throttles, throttles == 1 ? "" : "s");
     if (recording->unreadable)
         hl_add_note(profile, "Damaged records that were left out: %" PRIu64 ".",
                     recording->unreadable);
-    double missing = (double)lost + (double)recording->throttles + (double)recording->unreadable;
-    return missing > negligible_loss * samples;
+    return (lost + throttles + (double)recording->unreadable) / samples;
 }
 
 /* A hybrid CPU splits one event by kind of core, as cpu_core/cycles/ and cpu_atom/cycles/. Returns
@@ -176,8 +180,9 @@ static void describe_run(const struct perf_recording *recording)
     if (recording->has_trace)
         hl_add_note(profile, "The processor trace in this recording is not decoded.");
 
-    bool has_losses = note_losses(recording), has_other_cores = note_other_cores(profile);
-    if (!has_losses && !has_other_cores)
+    double missing = tell_of_losses(recording);
+    bool has_other_cores = note_other_cores(profile);
+    if (missing <= serious_loss && !has_other_cores)
         hl_set_idle_time(profile);
     if (recording->incomplete)
         profile->wall_time = HL_UNKNOWN;

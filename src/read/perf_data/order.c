@@ -11,28 +11,27 @@ static bool is_earlier(const struct perf_run *a, const struct perf_run *b)
     return a->time != b->time ? a->time < b->time : a->arrival < b->arrival;
 }
 
-static void swap(struct perf_run *a, struct perf_run *b)
+/* Puts the run into the heap, whose last place is free. */
+static void sift_up(struct perf_run *heap, size_t count, struct perf_run run)
 {
-    struct perf_run first = *a;
-    *a = *b;
-    *b = first;
+    size_t at = count - 1;
+    for (; at && is_earlier(&run, &heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = run;
 }
 
-static void sift_up(struct perf_run *heap, size_t at)
+/* Puts the run into the heap, whose first place is free. */
+static inline void sift_down(struct perf_run *heap, size_t count, struct perf_run run)
 {
-    for (; at && is_earlier(&heap[at], &heap[(at - 1) / 2]); at = (at - 1) / 2)
-        swap(&heap[at], &heap[(at - 1) / 2]);
-}
-
-static void sift_down(struct perf_run *heap, size_t count)
-{
-    for (size_t at = 0, child = 1; child < count; at = child, child = 2 * at + 1) {
+    size_t at = 0;
+    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
         if (child + 1 < count && is_earlier(&heap[child + 1], &heap[child]))
             child++;
-        if (!is_earlier(&heap[child], &heap[at]))
-            return;
-        swap(&heap[at], &heap[child]);
+        if (!is_earlier(&heap[child], &run))
+            break;
+        heap[at] = heap[child];
     }
+    heap[at] = run;
 }
 
 void hl_perf_order_end_run(struct perf_order *order)
@@ -44,7 +43,7 @@ void hl_perf_order_end_run(struct perf_order *order)
     run.round = order->round;
     run.time = first_of(order, &run)->time;
     HL_PUSH(&order->runs, run);
-    sift_up(order->runs.at, order->runs.count - 1);
+    sift_up(order->runs.at, order->runs.count, run);
     order->filling = (struct perf_run){ .arrival = run.arrival + 1, .at = run.end, .end = run.end };
 }
 
@@ -60,16 +59,16 @@ void hl_perf_order_end_round(struct perf_order *order)
 
 const struct perf_queued *hl_perf_order_next(struct perf_order *order)
 {
-    struct perf_run *run = order->runs.at;
-    if (!order->runs.count || run->time > order->due)
+    if (!order->runs.count || order->runs.at[0].time > order->due)
         return NULL;
-    const struct perf_queued *queued = first_of(order, run);
-    run->at += (uint32_t)perf_queued_size(queued->length);
-    if (run->at < run->end)
-        run->time = first_of(order, run)->time;
+    struct perf_run run = order->runs.at[0];
+    const struct perf_queued *queued = first_of(order, &run);
+    run.at += (uint32_t)perf_queued_size(queued->length);
+    if (run.at < run.end)
+        run.time = first_of(order, &run)->time;
     else
-        *run = order->runs.at[--order->runs.count];
-    sift_down(order->runs.at, order->runs.count);
+        run = order->runs.at[--order->runs.count];
+    sift_down(order->runs.at, order->runs.count, run);
     return queued;
 }
 

@@ -40,20 +40,19 @@ static inline size_t perf_queued_size(size_t length)
     return sizeof(struct perf_queued) + (length + WORD - 1) / WORD * WORD;
 }
 
-/* Copies the record. */
+/* Copies the first `length` bytes of the record's body. */
 static inline void hl_perf_order_add(struct perf_order *order, const struct perf_record *record,
-                                     uint64_t time, uint16_t attr)
+                                     size_t length, uint64_t time, uint16_t attr)
 {
     if (time < order->filling.time)
         hl_perf_order_end_run(order);
     uint32_t at = order->filling.end;
     order->filling.time = time;
-    order->filling.end += (uint32_t)perf_queued_size(record->body.length);
+    order->filling.end += (uint32_t)perf_queued_size(length);
     HL_RESERVE(&order->rounds[order->round], order->filling.end);
     struct perf_queued *queued = (void *)(order->rounds[order->round].at + at);
-    *queued = (struct perf_queued){ time, record->type, record->misc, (uint16_t)record->body.length,
-                                    attr };
-    memcpy(queued + 1, record->body.at, record->body.length);
+    *queued = (struct perf_queued){ time, record->type, record->misc, (uint16_t)length, attr };
+    memcpy(queued + 1, record->body.at, length);
 }
 
 static inline bool hl_perf_order_is_full(const struct perf_order *order)

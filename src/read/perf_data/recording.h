@@ -6,6 +6,16 @@
 #include "read/perf_data/order.h"
 #include "read/perf_data/sites.h"
 
+enum { RECENT_SPOTS = 4096 };
+
+/* Where a recent sample fell. */
+struct perf_spot {
+    uint64_t address, ids; /* as the sample has them */
+    uint64_t context;      /* its mode, and the count of changes before it; never 0 */
+    hl_site_id site;
+    hl_thread_id thread;
+};
+
 /* Until the recording is finished, the profile has one event for each attribute. */
 struct perf_recording {
     struct hl_profile *profile;
@@ -15,6 +25,8 @@ struct perf_recording {
     struct perf_files files;
     struct perf_sites *sites;
     struct hl_clock *clock;
+    struct perf_spot *spots;
+    uint64_t changes; /* to tasks and mappings, so far */
 
     struct hl_map counter_numbers; /* of the counters that samples read, by id */
     HL_VEC(uint64_t) counters;     /* as last read */

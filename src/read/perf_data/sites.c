@@ -1,6 +1,6 @@
 #include "read/perf_data/sites.h"
 
-enum { KNOWN_SITES = 1 << 14, KNOWN_CHAINS = 1 << 15 };
+enum { KNOWN_SITES = 1 << 14 };
 
 /* Entries of a call chain that are not addresses, but say whose the next ones are. */
 #define FIRST_MARKER ((uint64_t)-4095)
@@ -12,13 +12,6 @@ struct known_site {
     uint64_t address;
     uint32_t context; /* never 0 */
     hl_site_id site;
-};
-
-/* A chain is known by its hash alone, since to keep it would take far more than its frames do. Two
- * chains would have to agree in all 64 bits. */
-struct known_chain {
-    uint64_t hash;
-    hl_frame_id callers;
 };
 
 struct caller {
@@ -33,7 +26,9 @@ struct perf_sites {
     HL_VEC(struct caller) callers;   /* of the chain being walked, from the leaf outward */
     HL_VEC(struct caller) last_walk; /* of the one before, from the root inward */
     struct known_site sites[KNOWN_SITES];
-    struct known_chain chains[KNOWN_CHAINS];
+    /* A chain is known by its hash alone, since to keep it would take far more than its frames do.
+     * To be confused, two would have to agree in all 64 bits. */
+    struct hl_map chains;
 };
 
 struct perf_sites *hl_perf_sites_new(struct perf_files *files)
@@ -47,6 +42,7 @@ void hl_perf_sites_free(struct perf_sites *sites)
 {
     HL_VEC_FREE(&sites->callers);
     HL_VEC_FREE(&sites->last_walk);
+    hl_map_free(&sites->chains);
     free(sites);
 }
 
@@ -162,6 +158,19 @@ static hl_frame_id walk_callers(struct perf_sites *sites, const struct perf_spac
     return frame;
 }
 
+/* In four lanes, which the CPU works on side by side. */
+static uint64_t hash_chain(uint64_t seed, struct hl_str chain)
+{
+    uint64_t a = seed, b = 1, c = 2, d = 3;
+    for (size_t at = 0; at < chain.length; at += 4 * WORD) {
+        a = hl_hash(a, u64_at(chain, at));
+        b = hl_hash(b, u64_at(chain, at + WORD));
+        c = hl_hash(c, u64_at(chain, at + 2 * WORD));
+        d = hl_hash(d, u64_at(chain, at + 3 * WORD));
+    }
+    return hl_hash(hl_hash(hl_hash(a, b), c), d);
+}
+
 hl_frame_id hl_perf_callers(struct perf_sites *sites, const struct perf_space *space, unsigned mode,
                             struct hl_str chain)
 {
@@ -170,11 +179,10 @@ hl_frame_id hl_perf_callers(struct perf_sites *sites, const struct perf_space *s
         return HL_NONE;
     uint64_t contexts =
         hl_pair(context_of(sites, space, MODE_KERNEL), context_of(sites, space, MODE_USER));
-    uint64_t hash = hl_hash(hl_hash(hl_hash_bytes(chain.at, chain.length), contexts), mode);
-    struct known_chain *known = &sites->chains[hash % KNOWN_CHAINS];
-    if (known->hash != hash || !hash) {
+    hl_frame_id *callers = hl_map_slot(&sites->chains, hash_chain(hl_hash(mode, contexts), chain));
+    if (*callers == HL_NONE) {
         list_callers(sites, space, mode, chain);
-        *known = (struct known_chain){ hash, walk_callers(sites, space) };
+        *callers = walk_callers(sites, space);
     }
-    return known->callers;
+    return *callers;
 }

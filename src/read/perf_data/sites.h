@@ -4,8 +4,8 @@
 
 #include "read/perf_data/files.h"
 
-/* Remembers recent answers in tables of fixed size. They go by the version of an address space, so
- * a new mapping never finds a stale one. */
+/* Remembers its answers by the version of the address space, so a new mapping never finds a stale
+ * one. */
 struct perf_sites;
 
 struct perf_sites *hl_perf_sites_new(struct perf_files *files);

@@ -33,7 +33,8 @@ static void the_buffers_of_many_cpus_come_out_in_time_order_and_stably(void **st
             for (uint64_t time = emptied_at[cpu] + 1; time <= now;
                  time += random_below(&random, 9)) {
                 serial++;
-                hl_perf_order_add(&order, &(struct perf_record){ .body = WORDS(serial) }, time, 0);
+                hl_perf_order_add(&order, &(struct perf_record){ .body = WORDS(serial) }, WORD,
+                                  time, 0);
             }
             emptied_at[cpu] = now;
         }

@@ -1,0 +1,169 @@
+#include "read/perf_data/replay.h"
+
+#include <inttypes.h>
+
+/* Every CPU has an idle task, and all of them have the id 0. The kernel names them by CPU. */
+static struct perf_task *idle_task(struct perf_recording *recording, const struct perf_attr *attr,
+                                   struct hl_str body)
+{
+    struct hl_profile *profile = recording->profile;
+    uint32_t cpu = u32_at(body, attr->cpu_at);
+    struct perf_task *task = hl_perf_task(&recording->tasks, HL_NONE - 1 - cpu, 0);
+    if (task->thread == HL_NONE) {
+        hl_name command = hl_internf(profile->names, "swapper/%" PRIu32, cpu);
+        task->thread = hl_find_thread(profile, (struct hl_thread){ 0, 0, HL_NONE, 0, command });
+    }
+    return task;
+}
+
+static const struct perf_task *sampled_task(struct perf_recording *recording,
+                                            const struct perf_attr *attr, struct hl_str body)
+{
+    uint64_t ids = attr->tid_at == NO_FIELD ? UINT64_MAX : u64_at(body, attr->tid_at);
+    if (!ids)
+        return idle_task(recording, attr, body);
+    struct perf_task *task = hl_perf_task(&recording->tasks, (uint32_t)ids, (uint32_t)(ids >> 32));
+    if (task->thread == HL_NONE) {
+        /* A task on its way out has lost its id, which the kernel then gives as -1. */
+        uint32_t tid = task->tid == HL_NONE && attr->tid_at != NO_FIELD ? 0 : task->tid;
+        struct hl_thread thread = { task->pid, tid, HL_NONE, 0, task->command };
+        task->thread = hl_find_thread(recording->profile, thread);
+    }
+    return task;
+}
+
+static uint64_t counted_since_last_read(struct perf_recording *recording, uint64_t key,
+                                        uint64_t value)
+{
+    uint32_t *number = hl_map_slot(&recording->counter_numbers, key);
+    if (*number == HL_NONE) {
+        *number = (uint32_t)recording->counters.count;
+        HL_PUSH(&recording->counters, 0);
+    }
+    uint64_t last = recording->counters.at[*number];
+    recording->counters.at[*number] = value;
+    return value > last ? value - last : 0;
+}
+
+/* One sample stands for every counter that was read with it, each by what it counted meanwhile. */
+static void charge_counters(struct perf_recording *recording, const struct perf_attr *attr,
+                            struct hl_sample sample, uint32_t tid, struct hl_str counters)
+{
+    while (counters.length) {
+        struct hl_str counter = take_bytes(&counters, attr->counter_size);
+        uint64_t id = u64_at(counter, attr->counter_id_at);
+        hl_event_id event = hl_map_get(&recording->attrs.by_id, id);
+        if (event == HL_NONE)
+            continue;
+        uint64_t key = hl_perf_counts_by_thread(attr) ? hl_hash(id, tid) : id;
+        sample.count = (double)counted_since_last_read(recording, key, u64_at(counter, 0));
+        recording->profile->events.at[event].has_stacks |= sample.callers != HL_NONE;
+        if (sample.count > 0)
+            hl_clock_add(recording->clock, event, &sample);
+    }
+}
+
+static const struct perf_space *space_of(const struct perf_recording *recording,
+                                         const struct perf_task *task)
+{
+    return recording->tasks.processes.at[task->process].space;
+}
+
+/* Most samples fall where an earlier one of their thread did, so one look gives both answers. */
+static const struct perf_spot *spot_of(struct perf_recording *recording,
+                                       const struct perf_attr *attr, struct hl_str body,
+                                       unsigned mode)
+{
+    uint64_t address = u64_at(body, attr->ip_at), ids = u64_at(body, attr->tid_at);
+    uint64_t context = (recording->changes + 1) * (MISC_MODE + 1) + mode;
+    struct perf_spot *spot = &recording->spots[hl_hash(0, address + (ids << 8)) % RECENT_SPOTS];
+    if (spot->address != address || spot->ids != ids || spot->context != context || !ids) {
+        const struct perf_task *task = sampled_task(recording, attr, body);
+        hl_site_id site = hl_perf_site(recording->sites, space_of(recording, task), mode, address);
+        *spot = (struct perf_spot){ address, ids, context, site, task->thread };
+    }
+    return spot;
+}
+
+/* For a sample that has counters or a call chain. */
+static void charge_with_tail(struct perf_recording *recording, const struct perf_queued *queued,
+                             struct hl_sample *sample)
+{
+    const struct perf_attr *attr = &recording->attrs.all.at[queued->attr];
+    struct hl_str body = perf_queued_record(queued).body;
+    const struct perf_task *task = sampled_task(recording, attr, body);
+    struct perf_sample_tail tail;
+    hl_perf_sample_tail(attr, body, &tail); /* which held when the sample was queued */
+    sample->callers = hl_perf_callers(recording->sites, space_of(recording, task),
+                                      queued->misc & MISC_MODE, tail.chain);
+    if (attr->has_counters && attr->counter_id_at != NO_FIELD) {
+        charge_counters(recording, attr, *sample, task->tid, tail.counters);
+    } else {
+        recording->profile->events.at[queued->attr].has_stacks |= sample->callers != HL_NONE;
+        hl_clock_add(recording->clock, queued->attr, sample);
+    }
+}
+
+static void charge_sample(struct perf_recording *recording, const struct perf_queued *queued)
+{
+    const struct perf_attr *attr = &recording->attrs.all.at[queued->attr];
+    struct hl_str body = perf_queued_record(queued).body;
+    const struct perf_spot *spot = spot_of(recording, attr, body, queued->misc & MISC_MODE);
+    uint64_t count = attr->period_at == NO_FIELD ? attr->period : u64_at(body, attr->period_at);
+    struct hl_sample sample = { queued->time, (double)count, spot->site, HL_NONE, spot->thread };
+    if (body.length > attr->fixed_size)
+        charge_with_tail(recording, queued, &sample);
+    else
+        hl_clock_add(recording->clock, queued->attr, &sample);
+}
+
+static void apply_comm(struct perf_recording *recording, const struct perf_record *record)
+{
+    enum { PID_AT = 0, TID_AT = 4, NAME_AT = 8 };
+    uint32_t pid = u32_at(record->body, PID_AT);
+    hl_name command = hl_intern(recording->profile->names, text_at(record->body, NAME_AT));
+    hl_perf_rename(&recording->tasks, pid, u32_at(record->body, TID_AT), command);
+    if (!(record->misc & MISC_COMM_EXEC))
+        return;
+    hl_perf_exec(&recording->tasks, pid);
+    if (!recording->first_program)
+        recording->first_program = command;
+}
+
+/* For a process that was running already, perf makes up a fork, and lists its mappings itself. */
+static void apply_fork(struct perf_recording *recording, const struct perf_record *record)
+{
+    enum { PID_AT = 0, PARENT_PID_AT = 4, TID_AT = 8, PARENT_TID_AT = 12, TIME_AT = 16 };
+    struct hl_str body = record->body;
+    if (record->misc & MISC_FORK_MADE_UP || !u64_at(body, TIME_AT))
+        return;
+    struct hl_thread child = { .pid = u32_at(body, PID_AT), .tid = u32_at(body, TID_AT) };
+    struct hl_thread parent = { .pid = u32_at(body, PARENT_PID_AT),
+                                .tid = u32_at(body, PARENT_TID_AT) };
+    hl_perf_fork(&recording->tasks, child, parent);
+}
+
+/* An exit only marks the time: samples can still follow it. */
+static void apply_change(struct perf_recording *recording, const struct perf_queued *queued)
+{
+    struct perf_record record = perf_queued_record(queued);
+    hl_clock_witness(recording->clock, queued->time);
+    recording->changes++;
+    if (record.type == RECORD_MMAP || record.type == RECORD_MMAP2)
+        hl_perf_map_file(&recording->files, &recording->tasks, &record);
+    else if (record.type == RECORD_COMM)
+        apply_comm(recording, &record);
+    else if (record.type == RECORD_FORK)
+        apply_fork(recording, &record);
+}
+
+void hl_perf_end_round(struct perf_recording *recording)
+{
+    hl_perf_order_end_round(&recording->order);
+    for (const struct perf_queued *queued; (queued = hl_perf_order_next(&recording->order));) {
+        if (queued->type == RECORD_SAMPLE)
+            charge_sample(recording, queued);
+        else
+            apply_change(recording, queued);
+    }
+}
