@@ -23,6 +23,7 @@ static const struct {
     { KEY_BTAB, HL_KEY_SHIFT_TAB, { "[Z" } },
     { KEY_ENTER, HL_KEY_ENTER, { "OM" } },
     { KEY_BACKSPACE, HL_KEY_BACKSPACE, { NULL } },
+    { KEY_SUSPEND, HL_CONTROL('Z'), { NULL } }, /* TERM=linux gives ^Z a name. */
     { KEY_F(1), HL_KEY_F1, { "OP", "[11~" } },
     { KEY_F(2), HL_KEY_F1 + 1, { "OQ", "[12~" } },
     { KEY_F(3), HL_KEY_F1 + 2, { "OR", "[13~" } },

@@ -121,8 +121,8 @@ static void the_usual_keys_work_whatever_term_says(void **state)
     for (size_t i = 0; i < HL_COUNT_OF(terms); i++) {
         struct pty *pty = start(state, (struct scene){ .term = terms[i] });
         assert_contains(
-            quit_after(pty, "\033[A\033OB\033[5~\033[6~\033[H\033[4~\033[Z\033OP\r\n\b\177"),
-            "<Up Down PgUp PgDn Home End Shift-Tab F1 Enter Enter Backspace Backspace >");
+            quit_after(pty, "\033[A\033OB\033[5~\033[6~\033[H\033[4~\033[Z\033OP\r\n\b\177\032"),
+            "<Up Down PgUp PgDn Home End Shift-Tab F1 Enter Enter Backspace Backspace ^Z >");
     }
 }
 
