@@ -66,8 +66,12 @@ static bool parent_is_known(const struct hl_xp *xp, const struct loop_row *loop)
     return loop->outermost || xp->catalog.code.at[loop->entry].nest_known;
 }
 
-/* Pages are large, and list nothing that is colder than this, in percent. */
-#define COLDEST_ON_A_PAGE 0.01
+/* MAQAO itself writes no nest, in a file or on its page, for a function under 0.01%. */
+static bool lacks_parent(const struct hl_xp_run *run, const struct loop_row *loop)
+{
+    return !parent_is_known(run->xp, loop) &&
+           hl_xp_stated(run->profile, loop->function, HL_COVERAGE) > 0.01;
+}
 
 static void learn_nests(struct hl_xp_run *run, const loop_rows *loops)
 {
@@ -79,8 +83,7 @@ static void learn_nests(struct hl_xp_run *run, const loop_rows *loops)
             function->nest_known = true;
             hl_xp_read_hierarchy(xp, run->profile, function->key);
         }
-        needs_page |= !parent_is_known(xp, loop) &&
-                      hl_xp_stated(run->profile, loop->function, HL_COVERAGE) > COLDEST_ON_A_PAGE;
+        needs_page |= lacks_parent(run, loop);
     }
     if (needs_page)
         hl_xp_read_page(xp, run->profile);
@@ -103,11 +106,11 @@ static void add_loop(struct hl_xp_run *run, const struct loop_row *loop)
     hl_node_id id = find_loop(run, loop->function, loop->entry);
     hl_xp_state_figures(profile, id, loop->figures);
     struct hl_node *node = &profile->nodes.at[id];
-    if (!parent_is_known(run->xp, loop)) {
+    if (!parent_is_known(run->xp, loop))
         node->flags |= HL_PARENT_UNKNOWN;
+    if (lacks_parent(run, loop))
         hl_add_note(profile, "Neither static_data/hierarchy nor fcts_and_loops.html tells how some "
                              "loops nest, so they are listed under their functions.");
-    }
     if (!loop->innermost && !hl_xp_code_of(run, id)->nest_known &&
         !hl_known(loop->figures[HL_XP_COVERAGE]))
         node->remark = hl_intern(
@@ -148,12 +151,16 @@ static void complete_loop(const struct hl_xp_run *run, hl_node_id node, const st
         hl_xp_state(profile, node, HL_SELF_COVERAGE, 0);
         hl_xp_state(profile, node, HL_SELF_TIME, 0);
     }
-    if (hl_known(hl_xp_stated(profile, node, HL_COVERAGE)))
-        return;
-    hl_xp_state(profile, node, HL_COVERAGE,
-                hl_xp_stated(profile, node, HL_SELF_COVERAGE) + inner->coverage);
-    hl_xp_state(profile, node, HL_TIME, hl_xp_stated(profile, node, HL_SELF_TIME) + inner->time);
-    if (inner->children)
+    bool whole = hl_known(hl_xp_stated(profile, node, HL_COVERAGE));
+    if (!whole) {
+        hl_xp_state(profile, node, HL_COVERAGE,
+                    hl_xp_stated(profile, node, HL_SELF_COVERAGE) + inner->coverage);
+        hl_xp_state(profile, node, HL_TIME,
+                    hl_xp_stated(profile, node, HL_SELF_TIME) + inner->time);
+    }
+    /* Even with inner loops, MAQAO counts only the threads that have samples in the loop itself. */
+    if (inner->children &&
+        (!whole || inner->most_threads > hl_xp_stated(profile, node, HL_THREADS)))
         state_spread_of_nest(run, node, inner, sampled);
 }
 

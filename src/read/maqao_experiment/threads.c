@@ -189,5 +189,6 @@ void hl_xp_put_off_threads(struct hl_xp_run *run)
     *later =
         (struct later){ .folder = folder.at, .binary = run->xp->binary, .threads = run->threads };
     run->threads = (hl_xp_threads){ 0 };
-    run->profile->put_off = (struct hl_put_off){ step, release, later };
+    run->profile->put_off =
+        (struct hl_put_off){ .step = step, .release = release, .context = later };
 }
