@@ -62,7 +62,30 @@ static hl_node_id node_of(const struct work *work, const struct hl_cost *cost)
     return work->site_nodes[cost->site];
 }
 
-static void add_up(struct work *work, const struct hl_query *query)
+/* Where a row's time is its share of the profiled time, that of some threads is the time of the
+ * longest of them, not their sum. Returns what to multiply their times by. */
+static double longest_threads_part(const struct work *work)
+{
+    size_t no_thread = work->profile->threads.count;
+    double *times = HL_NEW(double, no_thread + 1), longest = 0;
+    HL_EACH (const struct hl_keyed, taken, &work->taken) {
+        const struct hl_cost *cost = &work->event->costs.at[taken->item];
+        double *time = &times[HL_MIN(cost->thread, no_thread)];
+        *time += cost->weight.time;
+        longest = fmax(longest, *time);
+    }
+    free(times);
+    return longest / work->sum.time;
+}
+
+static void scale_times(struct work *work, double factor)
+{
+    work->sum.time *= factor;
+    for (size_t id = 0; id < work->profile->nodes.count; id++)
+        work->own[id].time *= factor;
+}
+
+static void take_costs(struct work *work, const struct hl_query *query)
 {
     const struct hl_profile *profile = work->profile;
     HL_RESERVE(&work->taken, work->event->costs.count);
@@ -75,6 +98,13 @@ static void add_up(struct work *work, const struct hl_query *query)
         hl_weight_add(&work->sum, cost->weight);
         work->tallies[node_of(work, cost)].held = true;
     }
+    if (profile->time_by_share && work->figures->narrowed && work->sum.time > 0)
+        scale_times(work, longest_threads_part(work));
+}
+
+static void add_up_nests(struct work *work)
+{
+    const struct hl_profile *profile = work->profile;
     for (size_t id = profile->nodes.count; id-- > 0;) {
         const struct hl_node *node = &profile->nodes.at[id];
         hl_weight_add(&work->tallies[id].all, work->own[id]);
@@ -303,7 +333,8 @@ static void work_out(struct hl_figures *figures, const struct hl_query *query)
     work.site_nodes = HL_NEW(hl_node_id, profile->sites.count);
     for (size_t site = 0; site < profile->sites.count; site++)
         work.site_nodes[site] = profile->sites.at[site].node;
-    add_up(&work, query);
+    take_costs(&work, query);
+    add_up_nests(&work);
     double whole = total_or_sum(&work, event->total.count, work.sum.count);
     figures->total = (struct hl_weight){
         .count = event->in_percent ? HL_UNKNOWN : whole,

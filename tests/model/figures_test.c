@@ -165,6 +165,20 @@ static void one_threads_time_is_still_measured_against_the_whole_run(void **stat
     assert_figure(made, solve, HL_MAX_TIME_PCT, 100);
 }
 
+static void where_time_goes_by_share_several_threads_last_as_long_as_the_longest(void **state)
+{
+    struct made *made = *state;
+    hl_node_id solve = function(made, "solve");
+    made->profile->time_by_share = true;
+    spend(made, solve, .tid = 1, .count = 6, .time = 6);
+    spend(made, solve, .tid = 2, .count = 2, .time = 2);
+    spend(made, function(made, "wait"), .tid = 2, .count = 2, .time = 2);
+    ask(made, of_thread(HL_NONE));
+    assert_near(made->figures.total.time, 6, 1e-9);
+    assert_figure(made, solve, HL_TIME, 0.8 * 6);
+    assert_figure(made, solve, HL_CPU_TIME, 8);
+}
+
 static void a_time_range_takes_the_slices_whose_middle_is_in_it(void **state)
 {
     struct made *made = *state;
@@ -248,6 +262,7 @@ int main(void)
         MADE_TEST(deviations_are_over_the_threads_that_ran_the_row),
         MADE_TEST(equal_threads_deviate_by_nothing_however_large_their_counts),
         MADE_TEST(one_threads_time_is_still_measured_against_the_whole_run),
+        MADE_TEST(where_time_goes_by_share_several_threads_last_as_long_as_the_longest),
         MADE_TEST(a_time_range_takes_the_slices_whose_middle_is_in_it),
         MADE_TEST(stated_figures_win_until_the_run_is_narrowed),
         MADE_TEST(a_function_is_shared_among_the_commands_that_ran_it),
