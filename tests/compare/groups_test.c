@@ -1,0 +1,90 @@
+/* Which functions share a group. */
+#include "support/runs.h"
+
+static void a_function_and_its_clones_share_a_source_group(void **state)
+{
+    given_run(*state, "f | app | /a/x.c:10 | 1\n"
+                      "f.cold | app | /a/x.c:10 | 2\n");
+    given_run(*state, "f.constprop.0 | app | x.c:10 | 4\n"
+                      "sin | libm.so.6 | | 8\n");
+    assert_string_equal(table_of(*state, HL_BY_SOURCE), "(no source line) - 8\n"
+                                                        " sin - 8\n"
+                                                        "x.c:10 3 4\n"
+                                                        " f 1 4\n"
+                                                        " f.cold 2 -\n");
+}
+
+static void two_files_of_one_base_name_are_two_groups(void **state)
+{
+    given_run(*state, "f | app | io/util.c:10 | 1\n"
+                      "g | app | net/util.c:10 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_FILE), "io/util.c 1\n"
+                                                      " f 1\n"
+                                                      "net/util.c 2\n"
+                                                      " g 2\n");
+}
+
+static void one_file_by_its_path_and_by_its_base_name_is_one_group(void **state)
+{
+    given_run(*state, "f | app | /src/util.c:10 | 1\n"
+                      "g | app | util.c:20 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_FILE), "/src/util.c 3\n"
+                                                      " f 1\n"
+                                                      " g 2\n");
+}
+
+static void after_an_edit_groups_follow_the_functions_and_not_the_lines(void **state)
+{
+    given_run(*state, "f | app | a.c:10 | 1\n");
+    given_run(*state, "added | app | a.c:10 | 2\n"
+                      "f | app | a.c:30 | 4\n"
+                      "f.cold | app | a.c:30 | 8\n");
+    assert_string_equal(table_of(*state, HL_BY_SOURCE), "a.c:10 1 12\n"
+                                                        " f 1 4\n"
+                                                        " f.cold - 8\n"
+                                                        "a.c:10 - 2\n"
+                                                        " added - 2\n");
+}
+
+static void the_executables_of_all_runs_are_one_module(void **state)
+{
+    given_run(*state, "f | heat-gcc | | 1\n");
+    given_run(*state, "g | heat-clang | | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_MODULE), "heat-gcc 1 2\n"
+                                                        " f 1 -\n"
+                                                        " g - 2\n");
+}
+
+static void the_versions_of_a_library_are_one_module(void **state)
+{
+    given_run(*state, "sin | libm-2.17.so | | 1\n");
+    given_run(*state, "cos | libm.so.6 | | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_MODULE), "libm-2.17.so 1 2\n"
+                                                        " sin 1 -\n"
+                                                        " cos - 2\n");
+}
+
+static void a_function_whose_category_differs_counts_in_each_for_that_run(void **state)
+{
+    given_run(*state, "f | app | a.c:1 | 1\n");
+    given_run(*state, "f | libm.so.6 | a.c:1 | 2\n");
+    given_run(*state, "f | app | a.c:1 | 4\n");
+    assert_string_equal(table_of(*state, HL_BY_CATEGORY), "Exe 1 - 4\n"
+                                                          " f 1 - 4\n"
+                                                          "Math - 2 -\n"
+                                                          " f - 2 -\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        RUNS_TEST(a_function_and_its_clones_share_a_source_group),
+        RUNS_TEST(two_files_of_one_base_name_are_two_groups),
+        RUNS_TEST(one_file_by_its_path_and_by_its_base_name_is_one_group),
+        RUNS_TEST(after_an_edit_groups_follow_the_functions_and_not_the_lines),
+        RUNS_TEST(the_executables_of_all_runs_are_one_module),
+        RUNS_TEST(the_versions_of_a_library_are_one_module),
+        RUNS_TEST(a_function_whose_category_differs_counts_in_each_for_that_run),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,191 @@
+/* Which loops of different runs share a row. */
+#include "support/runs.h"
+
+static void loops_pair_by_line_and_never_by_id(void **state)
+{
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:10-12 | 1 id=1\n"
+                      " | a.c:20-22 | 2 id=2\n");
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:20-22 | 3 id=1\n"
+                      " | a.c:10-12 | 4 id=2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop 1 a.c:10-12 1 4\n"
+                                                         " loop 2 a.c:20-22 2 3\n");
+}
+
+static void loops_without_lines_stay_apart(void **state)
+{
+    given_run(*state, "f | app | | 9\n"
+                      " | | 1 id=1\n");
+    given_run(*state, "f | app | | 9\n"
+                      " | | 2 id=1\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop 1 1 -\n"
+                                                         " loop 1 - 2\n");
+}
+
+static void in_repeats_loops_without_lines_pair_by_id(void **state)
+{
+    given_run(*state, "f | app | | 9\n"
+                      " | | 1 id=1\n");
+    given_run(*state, "f | app | | 9\n"
+                      " | | 2 id=1\n");
+    given_repeats(*state, 2, "both");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9\n"
+                                                         " loop 1 1.5\n");
+}
+
+static void the_copies_of_a_single_run_stay_rows_of_their_own(void **state)
+{
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:10-12 | 1 id=1\n"
+                      " | a.c:10-12 | 2 id=2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9\n"
+                                                         " loop 1 a.c:10-12 1\n"
+                                                         " loop 2 a.c:10-12 2\n");
+}
+
+static void copies_pair_as_a_set(void **state)
+{
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:10-12 | 8\n");
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:10-12 | 1\n"
+                      " | a.c:10-12 | 2\n"
+                      " | a.c:11-12 | 4\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:10-12 8 7\n");
+}
+
+static void a_loop_and_its_inner_loop_on_one_line_stay_two(void **state)
+{
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:10-12 | 2\n"
+                      "  | a.c:10-12 | 1\n");
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:10-12 | 4\n"
+                      "  | a.c:10-12 | 3\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:10-12 2 4\n"
+                                                         "  loop a.c:10-12 1 3\n");
+}
+
+static void innermost_loops_pair_if_their_lines_overlap(void **state)
+{
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:10-13 | 1\n");
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:12-14 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:10-13 1 2\n");
+    assert_string_equal(why_of(*state, "loop"), "overlapping source lines");
+}
+
+static void a_loop_that_overlaps_two_pairs_with_neither(void **state)
+{
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:10-20 | 1\n");
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:12-14 | 2\n"
+                      " | a.c:16-18 | 3\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:10-20 1 -\n"
+                                                         " loop a.c:12-14 - 2\n"
+                                                         " loop a.c:16-18 - 3\n");
+}
+
+static void loops_move_with_their_function(void **state)
+{
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:10-12 | 1\n"
+                      " | a.c:30-32 | 2\n");
+    given_run(*state, "f | app | a.c:25-60 | 9\n"
+                      " | a.c:30-32 | 3\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:10-12 1 3\n"
+                                                         " loop a.c:30-32 2 -\n");
+}
+
+static void a_loop_on_the_old_line_of_another_is_not_that_loop(void **state)
+{
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:30-32 | 1\n");
+    given_run(*state, "f | app | a.c:25-60 | 9\n"
+                      " | a.c:30-32 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:30-32 1 -\n"
+                                                         " loop a.c:30-32 - 2\n");
+}
+
+static void an_edit_inside_the_function_moves_only_the_loops_below_it(void **state)
+{
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " | a.c:10-12 | 1\n"
+                      " | a.c:20-23 | 2\n"
+                      " | a.c:30-34 | 3\n");
+    given_run(*state, "f | app | a.c:5-50 | 9\n"
+                      " | a.c:10-12 | 4\n"
+                      " | a.c:30-33 | 5\n"
+                      " | a.c:40-44 | 6\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:10-12 1 4\n"
+                                                         " loop a.c:20-23 2 5\n"
+                                                         " loop a.c:30-34 3 6\n");
+}
+
+static void without_an_edit_loops_on_other_lines_are_other_loops(void **state)
+{
+    given_run(*state, "f | app | a.c:5-60 | 9\n"
+                      " | a.c:10-12 | 1\n"
+                      " | a.c:20-22 | 2\n");
+    given_run(*state, "f | app | a.c:5-60 | 9\n"
+                      " | a.c:40-42 | 3\n"
+                      " | a.c:50-52 | 4\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:10-12 1 -\n"
+                                                         " loop a.c:20-22 2 -\n"
+                                                         " loop a.c:40-42 - 3\n"
+                                                         " loop a.c:50-52 - 4\n");
+}
+
+static void an_inlined_loop_keeps_the_lines_of_its_own_file(void **state)
+{
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " dot | dot.h:7-8 | 1\n");
+    given_run(*state, "f | app | a.c:25-60 | 9\n"
+                      " dot | dot.h:7-8 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop dot.h:7-8 in dot 1 2\n");
+}
+
+static void a_loop_inlined_from_above_an_edit_stays_where_it_was(void **state)
+{
+    given_run(*state, "f | app | a.c:50-70 | 9\n"
+                      " dot | a.c:7-8 | 1\n");
+    given_run(*state, "f | app | a.c:70-90 | 9\n"
+                      " dot | a.c:7-8 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:7-8 in dot 1 2\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        RUNS_TEST(loops_pair_by_line_and_never_by_id),
+        RUNS_TEST(loops_without_lines_stay_apart),
+        RUNS_TEST(in_repeats_loops_without_lines_pair_by_id),
+        RUNS_TEST(the_copies_of_a_single_run_stay_rows_of_their_own),
+        RUNS_TEST(copies_pair_as_a_set),
+        RUNS_TEST(a_loop_and_its_inner_loop_on_one_line_stay_two),
+        RUNS_TEST(innermost_loops_pair_if_their_lines_overlap),
+        RUNS_TEST(a_loop_that_overlaps_two_pairs_with_neither),
+        RUNS_TEST(loops_move_with_their_function),
+        RUNS_TEST(a_loop_on_the_old_line_of_another_is_not_that_loop),
+        RUNS_TEST(an_edit_inside_the_function_moves_only_the_loops_below_it),
+        RUNS_TEST(without_an_edit_loops_on_other_lines_are_other_loops),
+        RUNS_TEST(an_inlined_loop_keeps_the_lines_of_its_own_file),
+        RUNS_TEST(a_loop_inlined_from_above_an_edit_stays_where_it_was),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
