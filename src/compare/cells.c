@@ -1,34 +1,23 @@
 /* The figures and marks of one item in one run. */
 #include "compare/cells.h"
 
-#include "compare/repeats.h"
-#include "hotloop/compare/groups.h"
-
 enum { LARGE_GROUP = 32 };
 
 /* The members of an item in one profile, taken together. */
-struct sum {
+struct hl_sum {
     double value; /* of those that have the figure */
     uint32_t members, known;
     unsigned marks;
 };
 
-struct hl_sum_cache {
-    struct hl_map index;
-    HL_VEC(struct sum) sums;
-};
-
-struct hl_sum_cache *hl_sum_cache_new(void)
-{
-    return HL_NEW(struct hl_sum_cache, 1);
-}
-
 void hl_sum_cache_free(struct hl_sum_cache *cache)
 {
     if (!cache)
         return;
-    hl_map_free(&cache->index);
+    hl_map_free(&cache->sum_index);
+    hl_map_free(&cache->level_index);
     HL_VEC_FREE(&cache->sums);
+    HL_VEC_FREE(&cache->levels);
     free(cache);
 }
 
@@ -48,7 +37,7 @@ static double part_in(const struct hl_groups *groups, uint32_t group, struct hl_
     return HL_UNKNOWN;
 }
 
-static void add_row(struct sum *sum, const struct hl_groups *groups, struct hl_item item,
+static void add_row(struct hl_sum *sum, const struct hl_groups *groups, struct hl_item item,
                     uint32_t profile, hl_measure measure)
 {
     const struct hl_tree *tree = groups->tree;
@@ -74,10 +63,10 @@ static void add_row(struct sum *sum, const struct hl_groups *groups, struct hl_i
 }
 
 /* With HL_MEASURES for a measure, it gathers the marks. */
-static struct sum sum_of(const struct hl_groups *groups, struct hl_item item, uint32_t profile,
-                         hl_measure measure)
+static struct hl_sum sum_of(const struct hl_groups *groups, struct hl_item item, uint32_t profile,
+                            hl_measure measure)
 {
-    struct sum sum = { 0 };
+    struct hl_sum sum = { 0 };
     if (item.row != HL_NONE) {
         add_row(&sum, groups, item, profile, measure);
         return sum;
@@ -86,8 +75,8 @@ static struct sum sum_of(const struct hl_groups *groups, struct hl_item item, ui
     struct hl_sum_cache *cache = groups->cache;
     uint32_t *kept = NULL;
     if (group->count >= LARGE_GROUP) {
-        kept =
-            hl_map_slot(&cache->index, hl_pair(item.group, profile * (HL_MEASURES + 1) + measure));
+        kept = hl_map_slot(&cache->sum_index,
+                           hl_pair(item.group, profile * (HL_MEASURES + 1) + measure));
         if (*kept != HL_NONE)
             return cache->sums.at[*kept];
     }
@@ -105,28 +94,23 @@ static struct sum sum_of(const struct hl_groups *groups, struct hl_item item, ui
 double hl_item_in_profile(const struct hl_groups *groups, struct hl_item item, uint32_t profile,
                           hl_measure measure)
 {
-    struct sum sum = sum_of(groups, item, profile, measure);
+    struct hl_sum sum = sum_of(groups, item, profile, measure);
     bool holds =
         sum.known && (sum.members == 1 || (sum.known == sum.members && hl_measure_adds(measure)));
     return holds ? sum.value : HL_UNKNOWN;
 }
 
-struct located_item {
-    const struct hl_groups *groups;
-    struct hl_item item;
-};
-
-static double figure_of_item(const void *context, uint32_t profile, hl_measure measure)
+double hl_figure_of_item(const void *context, uint32_t profile, hl_measure measure)
 {
-    const struct located_item *located = context;
+    const struct hl_located_item *located = context;
     return hl_item_in_profile(located->groups, located->item, profile, measure);
 }
 
 double hl_item_value(const struct hl_groups *groups, struct hl_item item, uint32_t run,
                      hl_measure measure)
 {
-    return hl_over_repeats(&groups->tree->study->runs.at[run], measure, figure_of_item,
-                           &(struct located_item){ groups, item });
+    return hl_over_repeats(&groups->tree->study->runs.at[run], measure, hl_figure_of_item,
+                           &(struct hl_located_item){ groups, item });
 }
 
 double hl_item_largest(const struct hl_groups *groups, struct hl_item item, hl_measure measure)

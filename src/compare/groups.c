@@ -136,7 +136,9 @@ static struct hl_group group_of(const struct hl_groups *groups, struct hl_keyed 
 
 void hl_groups_make(struct hl_groups *groups, const struct hl_tree *tree, enum hl_grouping grouping)
 {
-    *groups = (struct hl_groups){ .tree = tree, .grouping = grouping, .cache = hl_sum_cache_new() };
+    *groups = (struct hl_groups){ .tree = tree,
+                                  .grouping = grouping,
+                                  .cache = HL_NEW(struct hl_sum_cache, 1) };
     if (grouping == HL_BY_NOTHING)
         return;
     struct gathering gathering = { .tree = tree, .grouping = grouping };

@@ -1,10 +1,13 @@
-/* One figure from the repeats of a run. */
+/* The figures of a run's repeats. */
 #ifndef HOTLOOP_SRC_COMPARE_REPEATS_H
 #define HOTLOOP_SRC_COMPARE_REPEATS_H
 
 #include "hotloop/model/study.h"
 
 typedef double hl_figure_source(const void *context, uint32_t profile, hl_measure measure);
+
+/* The source of a profile's totals. Its context is the tree. */
+double hl_figure_of_total(const void *context, uint32_t profile, hl_measure measure);
 
 /* For a run of one profile, that profile's figure. Otherwise the mean, or the statistic that the
  * measure names. Where a metric adds, a repeat without the figure counts as 0, so that rows still

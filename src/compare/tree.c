@@ -5,6 +5,8 @@
 #include "compare/repeats.h"
 #include "hotloop/model/symbol.h"
 
+enum { MOST_COPIES = 8 };
+
 /* The loops of each node of a profile, as linked lists. Both are NULL if it has no loop. */
 struct nesting {
     hl_node_id *first_loop, *next_loop;
@@ -240,6 +242,27 @@ hl_name hl_row_module(const struct hl_tree *tree, hl_row_id row)
     return hl_module_name(hl_member_profile(tree, first), hl_member_node(tree, first));
 }
 
+void hl_heavy_rows(const struct hl_tree *tree, uint32_t run, uint32_t other_run, double coverage,
+                   hl_row_list *out)
+{
+    struct hl_map seen = { 0 };
+    out->count = 0;
+    for (uint32_t p = 0; p < tree->study->profiles.count; p++) {
+        if (tree->run_of[p] != run && tree->run_of[p] != other_run)
+            continue;
+        const struct hl_figures *figures = &tree->figures[p];
+        /* A row can be the sum of a few copies of a loop. */
+        double least = coverage / MOST_COPIES;
+        for (hl_node_id node = 0; node < figures->profile->nodes.count; node++) {
+            if (hl_figure(figures, node, HL_COVERAGE) >= least && tree->row_of[p][node] != HL_NONE)
+                *hl_map_slot(&seen, tree->row_of[p][node]) = true;
+        }
+    }
+    HL_EACH (const struct hl_map_entry, entry, &seen.entries)
+        HL_PUSH(out, (hl_row_id)entry->key);
+    hl_map_free(&seen);
+}
+
 static void name_loop(const struct hl_tree *tree, const struct hl_node *loop, struct hl_buf *out)
 {
     hl_buf_puts(out, "loop");
@@ -271,7 +294,7 @@ struct hl_str hl_row_name(const struct hl_tree *tree, hl_row_id row, struct hl_b
     return hl_buf_str(scratch);
 }
 
-static double profile_total(const void *context, uint32_t profile, hl_measure measure)
+double hl_figure_of_total(const void *context, uint32_t profile, hl_measure measure)
 {
     const struct hl_figures *figures = &((const struct hl_tree *)context)->figures[profile];
     switch (measure) {
@@ -293,7 +316,15 @@ static double profile_total(const void *context, uint32_t profile, hl_measure me
 
 double hl_run_total(const struct hl_tree *tree, uint32_t run, hl_measure measure)
 {
-    return hl_over_repeats(&tree->study->runs.at[run], measure, profile_total, tree);
+    /* Unlike a row's, a total that one repeat lacks is not 0 there. */
+    const struct hl_run *repeats = &tree->study->runs.at[run];
+    for (uint32_t i = 1; i < repeats->profile_count; i++) {
+        enum hl_metric metric = hl_measure_metric(measure);
+        if (hl_known(hl_figure_of_total(tree, repeats->first_profile + i, metric)) !=
+            hl_known(hl_figure_of_total(tree, repeats->first_profile, metric)))
+            return HL_UNKNOWN;
+    }
+    return hl_over_repeats(repeats, measure, hl_figure_of_total, tree);
 }
 
 uint32_t hl_run_repeats(const struct hl_tree *tree, uint32_t run)

@@ -8,7 +8,7 @@ int runs_setup(void **state)
     return 0;
 }
 
-static void forget_tree(struct runs *runs)
+void forget_tree(struct runs *runs)
 {
     hl_groups_free(&runs->groups);
     hl_tree_free(&runs->tree);

@@ -29,6 +29,9 @@ HL_PRINTF(2, 3) struct hl_profile *given_run(struct runs *runs, const char *form
 /* Makes the last `count` runs the repeats of one. */
 void given_repeats(struct runs *runs, uint32_t count, const char *label);
 
+/* Call it after changing a profile. */
+void forget_tree(struct runs *runs);
+
 const struct hl_groups *grouped(struct runs *runs, enum hl_grouping grouping);
 
 /* The first group, or else row, of the groups made last whose name holds the text. */

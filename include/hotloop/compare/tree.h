@@ -75,6 +75,12 @@ struct hl_member hl_row_member_in_module(const struct hl_tree *tree, hl_row_id r
 hl_row_id hl_row_function(const struct hl_tree *tree, hl_row_id row);
 hl_name hl_row_module(const struct hl_tree *tree, hl_row_id row);
 
+/* A short list with every row that reaches the coverage in some repeat of either run, and some that
+ * come near it. It costs one look at each figure. Empties `out` first. */
+typedef HL_VEC(hl_row_id) hl_row_list;
+void hl_heavy_rows(const struct hl_tree *tree, uint32_t run, uint32_t other_run, double coverage,
+                   hl_row_list *out);
+
 /* The whole, demangled name. It is valid until `scratch` changes. NUL-terminated. */
 struct hl_str hl_row_name(const struct hl_tree *tree, hl_row_id row, struct hl_buf *scratch);
 

@@ -1,0 +1,35 @@
+/* What is worth saying about the runs, as sentences that cite their figures and lead to a row.
+ * The texts hold users' names as they are: clean them before printing. */
+#ifndef HOTLOOP_ANALYSIS_FINDINGS_H
+#define HOTLOOP_ANALYSIS_FINDINGS_H
+
+#include "hotloop/analysis/wording.h"
+
+enum { HL_MOST_FINDINGS = 5, HL_SENTENCE_WIDTH = 80 };
+
+struct hl_finding {
+    const char *rule;        /* its id, as "waiting" */
+    const char *sentence;    /* at most HL_SENTENCE_WIDTH columns */
+    const char *explanation; /* a paragraph, not wrapped, with the figures and the gain */
+    uint32_t run;            /* the one it is about */
+    /* A row, with HL_NONE for its group; or one of the groups given; or HL_NONE twice. */
+    struct hl_item item;
+    /* The most that fixing it could save, as % of the run; unknown if there is nothing to fix. */
+    double gain;
+};
+
+struct hl_findings {
+    /* In the order to read them: the header has room for the first two. What answers the user's
+     * question comes first, and the rest follow by size. */
+    struct hl_finding at[HL_MOST_FINDINGS];
+    size_t count;
+    struct hl_arena texts;
+};
+
+/* Several runs are held against the baseline; `run` is the one to hold against it and to look into,
+ * or HL_NONE for the one that differs most in speed, the fastest if any is faster. */
+void hl_findings_make(struct hl_findings *findings, const struct hl_groups *groups,
+                      uint32_t baseline, uint32_t run, const struct hl_wording *wording);
+void hl_findings_free(struct hl_findings *findings);
+
+#endif

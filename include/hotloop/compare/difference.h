@@ -1,0 +1,52 @@
+/* How a run, or an item in it, differs from the baseline, and whether that is more than noise.
+ * Amounts are in the tree's `amount`. docs/comparing.md has the method. */
+#ifndef HOTLOOP_COMPARE_DIFFERENCE_H
+#define HOTLOOP_COMPARE_DIFFERENCE_H
+
+#include "hotloop/compare/groups.h"
+
+enum hl_verdict { HL_VERDICT_UNKNOWN, HL_FASTER, HL_SLOWER, HL_SAME };
+
+/* As JSON spells it. */
+const char *hl_verdict_name(enum hl_verdict verdict);
+
+struct hl_difference {
+    double delta;     /* the run's mean minus the baseline's */
+    double low, high; /* its interval, which holds 0 just if the verdict is HL_SAME; or unknown */
+    double p;         /* of Welch's test, uncorrected; or unknown */
+    enum hl_verdict verdict;
+    const char *why_unknown; /* as "too few samples"; NULL with any other verdict */
+};
+
+struct hl_difference hl_run_difference(const struct hl_tree *tree, uint32_t baseline, uint32_t run);
+struct hl_difference hl_item_difference(const struct hl_groups *groups, struct hl_item item,
+                                        uint32_t baseline, uint32_t run);
+
+/* The `delta` alone, for any measure, and cheap enough to sort by. Where the measure adds, an
+ * absent item counts as 0, so the deltas of all functions add up to the run's. It is unknown where
+ * the input lost the item's run, and for a loop with no partner in a function that both runs have.
+ */
+double hl_item_delta(const struct hl_groups *groups, struct hl_item item, uint32_t baseline,
+                     uint32_t run, hl_measure measure);
+
+/* The item's delta as % of the run's. It is negative for one that went the other way. */
+double hl_item_part(const struct hl_groups *groups, struct hl_item item, uint32_t baseline,
+                    uint32_t run);
+
+/* A figure in one repeat of a run. */
+struct hl_repeat {
+    uint32_t profile;
+    double value;
+    bool outlier;
+};
+
+typedef HL_VEC(struct hl_repeat) hl_repeat_list;
+
+/* These empty `out` first, and leave it so unless the repeats were loaded one by one. A repeat
+ * without the figure counts as 0 if the metric adds, and is left out otherwise. */
+void hl_item_repeats(const struct hl_groups *groups, struct hl_item item, uint32_t run,
+                     enum hl_metric metric, hl_repeat_list *out);
+void hl_total_repeats(const struct hl_tree *tree, uint32_t run, enum hl_metric metric,
+                      hl_repeat_list *out);
+
+#endif

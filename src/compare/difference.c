@@ -1,0 +1,248 @@
+#include "hotloop/compare/difference.h"
+
+#include "compare/cells.h"
+#include "hotloop/compare/inlined.h"
+#include "hotloop/compare/statistics.h"
+
+/* Smaller rows are not tested: each one would make the test of the others stricter. */
+static const double least_coverage = 1;
+/* With fewer samples to a repeat, the figures move in steps too coarse for the test. */
+static const double fewest_samples = 10;
+
+const char *hl_verdict_name(enum hl_verdict verdict)
+{
+    static const char *const names[] = { [HL_VERDICT_UNKNOWN] = "unknown",
+                                         [HL_FASTER] = "faster",
+                                         [HL_SLOWER] = "slower",
+                                         [HL_SAME] = "same" };
+    return names[verdict];
+}
+
+/* Whether a run gives the measure at all, so that an item without it has none of it. */
+static bool run_has(const struct hl_tree *tree, uint32_t run, hl_measure measure)
+{
+    bool repeated = tree->study->runs.at[run].profile_count > 1;
+    return hl_figures_have(hl_run_figures(tree, run),
+                           repeated ? hl_measure_metric(measure) : measure);
+}
+
+static double value_or_zero(const struct hl_groups *groups, struct hl_item item, uint32_t run,
+                            hl_measure measure)
+{
+    double value = hl_item_value(groups, item, run, measure);
+    if (hl_known(value) || !hl_measure_adds(measure) || !run_has(groups->tree, run, measure) ||
+        hl_item_marks(groups, item, run))
+        return value;
+    /* Its time may be there still, unrolled or under lines that did not pair. */
+    if (item.row != HL_NONE && item.row >= groups->tree->function_count) {
+        item.row = hl_row_function(groups->tree, item.row);
+        return hl_item_marks(groups, item, run) ? HL_UNKNOWN : 0;
+    }
+    return 0;
+}
+
+double hl_item_delta(const struct hl_groups *groups, struct hl_item item, uint32_t baseline,
+                     uint32_t run, hl_measure measure)
+{
+    return value_or_zero(groups, item, run, measure) -
+           value_or_zero(groups, item, baseline, measure);
+}
+
+static double run_delta(const struct hl_tree *tree, uint32_t baseline, uint32_t run)
+{
+    return hl_run_total(tree, run, tree->amount) - hl_run_total(tree, baseline, tree->amount);
+}
+
+double hl_item_part(const struct hl_groups *groups, struct hl_item item, uint32_t baseline,
+                    uint32_t run)
+{
+    double whole = run_delta(groups->tree, baseline, run);
+    double delta = hl_item_delta(groups, item, baseline, run, groups->tree->amount);
+    return whole != 0 ? 100 * delta / whole : HL_UNKNOWN;
+}
+
+/* Why nothing in two runs can be tested, or NULL. */
+static const char *obstacle_between(const struct hl_tree *tree, uint32_t baseline, uint32_t run)
+{
+    const struct hl_run *runs = tree->study->runs.at;
+    if (tree->amount == HL_COVERAGE)
+        return "only shares are known";
+    if (hl_run_repeats(tree, baseline) < 2 || hl_run_repeats(tree, run) < 2)
+        return "noise is unknown without repeats";
+    if (runs[baseline].profile_count < 2 || runs[run].profile_count < 2)
+        return "the input does not list its repeats";
+    return NULL;
+}
+
+static bool are_both_under(double one, double other, double least)
+{
+    return (hl_known(one) || hl_known(other)) && !(one >= least) && !(other >= least);
+}
+
+static bool is_under(const struct hl_located_item *at, uint32_t baseline, uint32_t run,
+                     hl_measure measure, double least)
+{
+    return are_both_under(hl_item_value(at->groups, at->item, baseline, measure),
+                          hl_item_value(at->groups, at->item, run, measure), least);
+}
+
+static bool was_inlined(const struct hl_located_item *at, uint32_t run)
+{
+    const struct hl_groups *groups = at->groups;
+    hl_row_id row = at->item.row;
+    if (row == HL_NONE && groups->all.at[at->item.group].count == 1)
+        row = groups->functions.at[groups->all.at[at->item.group].first];
+    return row != HL_NONE && !hl_item_marks(groups, at->item, run) &&
+           hl_find_inlined(groups->tree, hl_row_function(groups->tree, row), run).host != HL_NONE;
+}
+
+/* Why an item is not tested, or NULL. */
+static const char *obstacle_in(const struct hl_located_item *at, uint32_t baseline, uint32_t run)
+{
+    if (!hl_item_marks(at->groups, at->item, baseline) && !hl_item_marks(at->groups, at->item, run))
+        return "in neither run";
+    if (is_under(at, baseline, run, HL_SAMPLES, fewest_samples))
+        return "too few samples";
+    if (is_under(at, baseline, run, HL_COVERAGE, least_coverage))
+        return "under 1% of both runs";
+    if (!hl_known(hl_item_delta(at->groups, at->item, baseline, run, at->groups->tree->amount)))
+        return "no figure in one of the runs";
+    if (was_inlined(at, baseline) || was_inlined(at, run))
+        return "inlined in one of the runs";
+    return NULL;
+}
+
+static void list_repeats(const struct hl_run *run, enum hl_metric metric, hl_figure_source *figure,
+                         const void *context, hl_repeat_list *out)
+{
+    HL_VEC(double) values = { 0 };
+    out->count = 0;
+    for (uint32_t i = 0; run->profile_count > 1 && i < run->profile_count; i++) {
+        double value = figure(context, run->first_profile + i, metric);
+        if (!hl_known(value) && !hl_measure_adds(metric))
+            continue;
+        HL_PUSH(&values, hl_known_or(value, 0));
+        HL_PUSH(out, (struct hl_repeat){ run->first_profile + i, HL_LAST(&values), false });
+    }
+    struct hl_bounds usual = hl_outlier_bounds(values.at, values.count);
+    HL_EACH (struct hl_repeat, repeat, out)
+        repeat->outlier = repeat->value < usual.low || repeat->value > usual.high;
+    HL_VEC_FREE(&values);
+}
+
+void hl_item_repeats(const struct hl_groups *groups, struct hl_item item, uint32_t run,
+                     enum hl_metric metric, hl_repeat_list *out)
+{
+    out->count = 0;
+    if (hl_known(hl_item_value(groups, item, run, metric)))
+        list_repeats(&groups->tree->study->runs.at[run], metric, hl_figure_of_item,
+                     &(struct hl_located_item){ groups, item }, out);
+}
+
+void hl_total_repeats(const struct hl_tree *tree, uint32_t run, enum hl_metric metric,
+                      hl_repeat_list *out)
+{
+    out->count = 0;
+    if (hl_known(hl_run_total(tree, run, metric)))
+        list_repeats(&tree->study->runs.at[run], metric, hl_figure_of_total, tree, out);
+}
+
+static struct hl_moments moments_in(const struct hl_tree *tree, uint32_t run,
+                                    hl_figure_source *figure, const void *context)
+{
+    const struct hl_run *repeats = &tree->study->runs.at[run];
+    double *values = HL_NEW(double, repeats->profile_count);
+    for (uint32_t i = 0; i < repeats->profile_count; i++)
+        values[i] = hl_known_or(figure(context, repeats->first_profile + i, tree->amount), 0);
+    struct hl_moments moments = hl_moments_of(values, repeats->profile_count);
+    free(values);
+    return moments;
+}
+
+static struct hl_welch test_between(const struct hl_tree *tree, uint32_t baseline, uint32_t run,
+                                    hl_figure_source *figure, const void *context)
+{
+    return hl_welch_test(moments_in(tree, baseline, figure, context),
+                         moments_in(tree, run, figure, context));
+}
+
+/* The items that are tested together: the rows, or else the groups. */
+static double holm_level(const struct hl_groups *groups, bool of_rows, uint32_t baseline,
+                         uint32_t run)
+{
+    const struct hl_tree *tree = groups->tree;
+    hl_row_list rows = { 0 };
+    HL_VEC(double) p_values = { 0 };
+    if (of_rows)
+        hl_heavy_rows(tree, baseline, run, least_coverage, &rows);
+    for (uint32_t i = 0; i < (of_rows ? rows.count : groups->all.count); i++) {
+        struct hl_located_item at = { groups,
+                                      { of_rows ? HL_NONE : i, of_rows ? rows.at[i] : HL_NONE } };
+        if (!obstacle_in(&at, baseline, run))
+            HL_PUSH(&p_values, test_between(tree, baseline, run, hl_figure_of_item, &at).p);
+    }
+    double level = hl_holm_level(p_values.at, p_values.count, HL_ALPHA);
+    HL_VEC_FREE(&rows);
+    HL_VEC_FREE(&p_values);
+    return level;
+}
+
+static double remembered_level(const struct hl_groups *groups, bool of_rows, uint32_t baseline,
+                               uint32_t run)
+{
+    struct hl_sum_cache *cache = groups->cache;
+    uint32_t *index = hl_map_slot(&cache->level_index, hl_pair(baseline, 2 * run + of_rows));
+    if (*index == HL_NONE) {
+        *index = (uint32_t)cache->levels.count;
+        HL_PUSH(&cache->levels, holm_level(groups, of_rows, baseline, run));
+    }
+    return cache->levels.at[*index];
+}
+
+static struct hl_difference untested(double delta, const char *why)
+{
+    return (struct hl_difference){ delta,      HL_UNKNOWN,         HL_UNKNOWN,
+                                   HL_UNKNOWN, HL_VERDICT_UNKNOWN, why };
+}
+
+static struct hl_difference judged(const struct hl_tree *tree, struct hl_welch test, double level)
+{
+    /* A count can be exact, but equal seconds were rounded, or come from one file given twice. */
+    if (test.standard_error == 0 && test.difference != 0 && tree->amount == HL_TIME)
+        return untested(test.difference, "the repeats are identical, so noise is unknown");
+    double margin = hl_welch_margin(test, level);
+    enum hl_verdict direction = test.difference < 0 ? HL_FASTER : HL_SLOWER;
+    return (struct hl_difference){ .delta = test.difference,
+                                   .low = test.difference - margin,
+                                   .high = test.difference + margin,
+                                   .p = test.p,
+                                   .verdict = test.p <= level ? direction : HL_SAME };
+}
+
+struct hl_difference hl_run_difference(const struct hl_tree *tree, uint32_t baseline, uint32_t run)
+{
+    double delta = tree->amount == HL_COVERAGE ? HL_UNKNOWN : run_delta(tree, baseline, run);
+    const char *obstacle = obstacle_between(tree, baseline, run);
+    if (!obstacle && !hl_known(delta))
+        obstacle = "no figure in one of the runs";
+    if (!obstacle && are_both_under(hl_run_total(tree, baseline, HL_SAMPLES),
+                                    hl_run_total(tree, run, HL_SAMPLES), fewest_samples))
+        obstacle = "too few samples";
+    if (obstacle)
+        return untested(delta, obstacle);
+    return judged(tree, test_between(tree, baseline, run, hl_figure_of_total, tree), HL_ALPHA);
+}
+
+struct hl_difference hl_item_difference(const struct hl_groups *groups, struct hl_item item,
+                                        uint32_t baseline, uint32_t run)
+{
+    const struct hl_tree *tree = groups->tree;
+    struct hl_located_item at = { groups, item };
+    const char *obstacle = obstacle_between(tree, baseline, run);
+    if (!obstacle)
+        obstacle = obstacle_in(&at, baseline, run);
+    if (obstacle)
+        return untested(hl_item_delta(groups, item, baseline, run, tree->amount), obstacle);
+    return judged(tree, test_between(tree, baseline, run, hl_figure_of_item, &at),
+                  remembered_level(groups, item.row != HL_NONE, baseline, run));
+}

@@ -1,0 +1,125 @@
+#include "hotloop/compare/statistics.h"
+
+#include "hotloop/base/sort.h"
+
+#include <float.h>
+
+struct hl_moments hl_moments_of(const double *values, size_t count)
+{
+    /* Welford's way, under which equal values have a variance of exactly 0. */
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double off = values[i] - mean;
+        mean += off / (double)(i + 1);
+        squares += off * (values[i] - mean);
+    }
+    return (struct hl_moments){ (double)count, count ? mean : HL_UNKNOWN,
+                                count > 1 ? squares / (double)(count - 1) : HL_UNKNOWN };
+}
+
+/* The i-th partial numerator, from 1, in the continued fraction of the incomplete beta function. */
+static double beta_numerator(int i, double a, double b, double x)
+{
+    double m = floor(i / 2.0);
+    double above = i % 2 ? -(a + m) * (a + b + m) : m * (b - m);
+    return above * x / ((a + i - 1) * (a + i));
+}
+
+static double away_from_zero(double value)
+{
+    return fabs(value) < DBL_MIN ? DBL_MIN : value;
+}
+
+static double log_gamma(double x)
+{
+    int sign;
+    return lgamma_r(x, &sign);
+}
+
+/* The regularised I_x(a, b), by Lentz's method. It converges fast for x < (a + 1) / (a + b + 2). */
+static double beta_fraction(double a, double b, double x)
+{
+    enum { MOST_TERMS = 1000 };
+    double fraction = 1, upper = 1, lower = 0;
+    for (int i = 1; i <= MOST_TERMS; i++) {
+        double numerator = beta_numerator(i, a, b, x);
+        upper = away_from_zero(1 + numerator / upper);
+        lower = 1 / away_from_zero(1 + numerator * lower);
+        fraction *= upper * lower;
+        if (fabs(upper * lower - 1) < 1e-14)
+            break;
+    }
+    double log_beta = log_gamma(a) + log_gamma(b) - log_gamma(a + b);
+    return exp(a * log(x) + b * log1p(-x) - log_beta) / (a * fraction);
+}
+
+double hl_student_tails(double t, double freedom)
+{
+    double a = freedom / 2, b = 0.5, x = freedom / (freedom + t * t);
+    if (!hl_known(x))
+        return HL_UNKNOWN;
+    return x < (a + 1) / (a + b + 2) ? beta_fraction(a, b, x) : 1 - beta_fraction(b, a, 1 - x);
+}
+
+double hl_student_critical(double chance, double freedom)
+{
+    if (!(chance > 0 && freedom > 0))
+        return HL_UNKNOWN;
+    double low = 0, high = 2;
+    while (hl_student_tails(high, freedom) > chance)
+        high *= 2;
+    while (high - low > 1e-9 * high) {
+        double middle = (low + high) / 2;
+        if (hl_student_tails(middle, freedom) > chance)
+            low = middle;
+        else
+            high = middle;
+    }
+    return high;
+}
+
+struct hl_welch hl_welch_test(struct hl_moments a, struct hl_moments b)
+{
+    double of_a = a.variance / a.count, of_b = b.variance / b.count, both = of_a + of_b;
+    struct hl_welch test = { .difference = b.mean - a.mean, .standard_error = sqrt(both) };
+    if (both == 0) {
+        test.freedom = a.count + b.count - 2;
+        test.p = test.difference == 0;
+        return test;
+    }
+    test.freedom = 1 / (pow(of_a / both, 2) / (a.count - 1) + pow(of_b / both, 2) / (b.count - 1));
+    test.p = hl_student_tails(test.difference / test.standard_error, test.freedom);
+    return test;
+}
+
+double hl_welch_margin(struct hl_welch test, double chance)
+{
+    return hl_student_critical(chance, test.freedom) * test.standard_error;
+}
+
+double hl_holm_level(double *p_values, size_t count, double alpha)
+{
+    if (!count)
+        return alpha;
+    hl_median(p_values, count); /* for the sorting */
+    size_t left = count;
+    while (left > 1 && p_values[count - left] <= alpha / (double)left)
+        left--;
+    return alpha / (double)left;
+}
+
+struct hl_bounds hl_outlier_bounds(const double *values, size_t count)
+{
+    enum { FEWEST = 4 };
+    const double most_z = 3.5, deviations_per_sigma = 0.6745, least_part = 0.05;
+    if (count < FEWEST)
+        return (struct hl_bounds){ -INFINITY, INFINITY };
+    double *copy = memcpy(HL_NEW(double, count), values, count * sizeof *values);
+    double median = hl_median(copy, count);
+    for (size_t i = 0; i < count; i++)
+        copy[i] = fabs(copy[i] - median);
+    double sigma = hl_median(copy, count) / deviations_per_sigma;
+    double reach = fmax(most_z * sigma, least_part * fabs(median));
+    free(copy);
+    return (struct hl_bounds){ median - reach, median + reach };
+}
