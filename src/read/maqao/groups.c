@@ -90,7 +90,7 @@ bool hl_page_groups_header(struct hl_page_groups *groups, struct hl_sheet *sheet
     hl_page_read_layout(&groups->layout, sheet->builder->names, &block);
 
     size_t titles = hl_page_filled(row);
-    while (groups->labels.count * block.count < titles)
+    while (groups->labels.count < titles / block.count)
         HL_PUSH(&groups->labels, 0);
     if (!hl_sheet_name_runs(sheet, row, &groups->labels))
         return true;
@@ -185,15 +185,22 @@ static bool read_blocks(struct hl_page_groups *groups, struct hl_sheet *sheet,
     return true;
 }
 
+/* Rows of advice have a text for each figure; the table of modules has only percentages. */
+static bool is_mostly_figures(const struct hl_page_row *row)
+{
+    size_t figures = 0, percentages = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        figures += hl_page_is_figure(row->cells[i]) || hl_str_is(row->cells[i], "NA");
+        percentages += hl_str_ends(row->cells[i], "%");
+    }
+    return 2 * figures > hl_page_filled(row) && percentages < figures;
+}
+
 void hl_page_groups_row(struct hl_page_groups *groups, struct hl_sheet *sheet,
                         const struct hl_page_row *row)
 {
-    size_t first = 0;
-    while (!row->cells[first].length)
-        first++;
-    if (!hl_page_is_figure(row->cells[first]) && !hl_str_is(row->cells[first], "NA"))
-        return; /* advice, or text around the table */
-
+    if (!is_mostly_figures(row))
+        return;
     struct hl_page_group *group = &HL_LAST(&groups->groups);
     if (!read_blocks(groups, sheet, row))
         groups->blocks.count = group->end;

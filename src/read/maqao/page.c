@@ -47,7 +47,9 @@ void hl_page_add_row(struct hl_page *page, const struct hl_page_row *row)
     if (page->sheet.failed || !filled || take_second_header(page, row) ||
         (!hl_page_has_figure(row) && take_landmark(page, row)) || page->sheet.failed)
         return;
-    if (page->state == HL_PAGE_ABOVE_BLOCKS)
+    if (page->state == HL_PAGE_ABOVE_BLOCKS && filled > 1 && hl_page_has_figure(row))
+        hl_sheet_leave_out(&page->sheet, row, "its table has no header that hotloop knows");
+    else if (page->state == HL_PAGE_ABOVE_BLOCKS)
         hl_page_groups_regions(&page->groups, &page->sheet, row);
     else if (page->state == HL_PAGE_IN_LISTING && filled > 1)
         hl_listing_row(&page->listing, &page->sheet, row);

@@ -162,21 +162,25 @@ static bool read_fields(struct hl_page_record *record, struct hl_sheet *sheet,
                         const struct hl_page_layout *layout, struct walk walk)
 {
     const struct hl_page_row *row = walk.row;
+    bool after_blank = false;
     HL_RESERVE(&record->fields, layout->columns.count);
     for (size_t i = 0; i < layout->columns.count; i++) {
         const struct hl_page_column *column = &layout->columns.at[i];
         struct hl_page_field *field = &record->fields.at[i];
+        size_t cell = walk.at;
         *field = (struct hl_page_field){ take_cell(&walk, column), HL_UNKNOWN };
         if (column->role != HL_ROLE_FIGURE)
             continue;
         if (!hl_page_read_figure(sheet, row, column, field->text, &field->figure))
             return false;
+        if (field->text.length && after_blank && walk.packed && walk.lacks_repeats)
+            return hl_sheet_leave_out(sheet, row, "its figures are not under their columns");
+        after_blank |= !field->text.length && walk.at > cell;
         if (!field->text.length && casts_doubt(&walk, layout, column))
             return hl_sheet_leave_out(sheet, row,
                                       "it has fewer figures than the table has columns");
     }
-    if (walk.packed && walk.lacks_repeats && hl_page_has_gap(row))
-        return hl_sheet_leave_out(sheet, row, "its figures are not under their columns");
+
     if (hl_page_is_figure(hl_page_cell(row, walk.at)))
         return hl_sheet_leave_out(sheet, row, "it has more figures than the table has columns");
     return true;

@@ -4,31 +4,42 @@
 
 #define MARKDOWN '|'
 
-static struct hl_page_row split(struct hl_cells *cells, struct hl_str line, char separator)
+struct dialect {
+    char separator; /* 0 if the text is no page */
+    size_t margin;  /* empty columns that a spreadsheet has left of the table */
+};
+
+static struct hl_page_row split(struct hl_cells *cells, struct hl_str line, struct dialect dialect)
 {
-    if (separator == MARKDOWN)
+    if (dialect.separator == MARKDOWN)
         hl_split_markdown(cells, line);
     else
-        hl_split_cells(cells, line, separator);
-    return (struct hl_page_row){ .cells = cells->texts.at,
-                                 .count = cells->texts.count,
-                                 .depth = HL_NONE };
+        hl_split_cells(cells, line, dialect.separator);
+    struct hl_page_row row = { .cells = cells->texts.at,
+                               .count = cells->texts.count,
+                               .depth = HL_NONE };
+    for (size_t i = 0; i < dialect.margin && row.count && !row.cells[0].length; i++) {
+        row.cells++;
+        row.count--;
+    }
+    return row;
 }
 
-/* The separator with which some line is the header of a table; 0 if there is none. */
-static char find_separator(struct hl_str head)
+/* The dialect in which some line is the header of a table. */
+static struct dialect find_dialect(struct hl_str head)
 {
     static const char separators[] = { '\t', MARKDOWN, ';', ',' };
     struct hl_cells cells = { 0 };
-    char found = 0;
-    for (struct hl_str line; !found && hl_next_line(&head, &line);) {
+    struct dialect found = { 0 };
+    for (struct hl_str line; !found.separator && hl_next_line(&head, &line);) {
         /* Most lines of other formats end here. */
         if (!hl_str_has_nocase(line, "name") && !hl_str_has_nocase(line, "asm"))
             continue;
-        for (size_t i = 0; !found && i < HL_COUNT_OF(separators); i++) {
-            struct hl_page_row row = split(&cells, line, separators[i]);
+        for (size_t i = 0; !found.separator && i < HL_COUNT_OF(separators); i++) {
+            struct hl_page_row row =
+                split(&cells, line, (struct dialect){ separators[i], SIZE_MAX });
             if (hl_page_starts_table(&row))
-                found = separators[i];
+                found = (struct dialect){ separators[i], cells.texts.count - row.count };
         }
     }
     hl_cells_free(&cells);
@@ -37,13 +48,13 @@ static char find_separator(struct hl_str head)
 
 static bool probe(const struct hl_source *source)
 {
-    return find_separator(hl_source_head(source)) != 0;
+    return find_dialect(hl_source_head(source)).separator != 0;
 }
 
 struct text_reader {
     struct hl_page page;
     struct hl_cells cells;
-    char separator;
+    struct dialect dialect;
     /* A cell of several categories has a line for each, which breaks its row apart. So a row that
      * ends in a category waits here for the next line. */
     struct hl_buf held;
@@ -72,7 +83,7 @@ static void release_held(struct text_reader *reader)
 {
     if (!reader->held.length)
         return;
-    struct hl_page_row row = split(&reader->cells, hl_buf_str(&reader->held), reader->separator);
+    struct hl_page_row row = split(&reader->cells, hl_buf_str(&reader->held), reader->dialect);
     row.line = reader->held_line;
     hl_page_add_row(&reader->page, &row);
     hl_buf_cut(&reader->held, 0);
@@ -80,14 +91,14 @@ static void release_held(struct text_reader *reader)
 
 static void take_line(struct text_reader *reader, struct hl_str line, uint64_t number)
 {
-    if (reader->held.length && starts_with_category(line, reader->separator)) {
+    if (reader->held.length && starts_with_category(line, reader->dialect.separator)) {
         hl_buf_printf(&reader->held, " %.*s", HL_STR_ARG(line));
         return;
     }
     release_held(reader);
-    struct hl_page_row row = split(&reader->cells, line, reader->separator);
+    struct hl_page_row row = split(&reader->cells, line, reader->dialect);
     row.line = number;
-    if (reader->separator != MARKDOWN &&
+    if (reader->dialect.separator != MARKDOWN &&
         hl_page_holds_categories(hl_page_cell(&row, row.count - 1))) {
         hl_buf_add(&reader->held, line);
         reader->held_line = number;
@@ -100,7 +111,7 @@ static bool read_text(struct hl_source *source, struct hl_builder *builder, stru
 {
     struct text_reader reader = {
         .page.sheet = { .path = hl_source_path(source), .builder = builder, .err = err },
-        .separator = find_separator(hl_source_head(source)),
+        .dialect = find_dialect(hl_source_head(source)),
     };
     struct hl_str line;
     while (!reader.page.sheet.failed && hl_source_next_line(source, &line))

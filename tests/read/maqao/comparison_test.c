@@ -53,6 +53,8 @@ static void runs_can_be_called_by_numbers_and_executables_by_any_name(void **sta
 static void an_absent_block_is_one_empty_cell_or_a_spreadsheets_three(void **state)
 {
     static const char *const copies[] = {
+        "\t▶f.c: 5 - 1 %\n\tRun a\tRun b\tRun c\n\t" BLOCK "\t" BLOCK "\t" BLOCK
+        "\n\t\t\t7\t100\t4\n",
         "▶f.c: 5 - 1 %\n" THREE_RUNS "\t\t7\t100\t4\n",
         "▶f.c: 5 - 1 %\nRun a\t\t\tRun b\t\t\tRun c\t\t\n" BLOCK "\t" BLOCK "\t" BLOCK
         "\n\t\t\t\t\t\t7\t100\t4\n",
@@ -90,6 +92,14 @@ static void without_a_source_line_blocks_pair_by_id_and_those_without_one_pool(v
     assert_int_equal(in_a[1].pairing, in_b[0].pairing);
     assert_int_equal(in_a[1].flags, HL_UNNAMED);
     assert_int_equal(in_a[0].file, 0);
+}
+
+static void a_damaged_row_of_blocks_leaves_a_note(void **state)
+{
+    const struct hl_profile *a = given_text(*state, THREE_RUNS "1\t50\t5\t1\t50\t5\t1\t50\t5\n"
+                                                               "x\t50\t5\t2\t50\t5\t2\t50\t5\n");
+    assert_int_equal(a->nodes.count, 1);
+    assert_contains(notes_of(*state, a), "Line 4: \"x\" is no id");
 }
 
 enum { MOST_RUNS = 6, GROUPS = 8, MOST_ROWS = 3 };
@@ -180,6 +190,7 @@ int main(void)
         FIXTURE_TEST(an_absent_block_is_one_empty_cell_or_a_spreadsheets_three),
         FIXTURE_TEST(a_lost_column_is_inferred_if_one_run_fits_and_unplaced_if_several_do),
         FIXTURE_TEST(without_a_source_line_blocks_pair_by_id_and_those_without_one_pool),
+        FIXTURE_TEST(a_damaged_row_of_blocks_leaves_a_note),
         FIXTURE_TEST(no_value_is_ever_put_in_a_wrong_run_or_lost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

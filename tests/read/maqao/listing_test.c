@@ -170,7 +170,8 @@ static void what_cannot_be_read_is_refused_with_its_line(void **state)
                     "input:3: a second table");
     assert_contains(refusal_of_text(*state, "Name,Time\nAda,5\n"), "no format");
 
-    assert_contains(refusal_of_text(*state, "name,module,coverage,time_s\nf,app,5,1\n"), "no format");
+    assert_contains(refusal_of_text(*state, "name,module,coverage,time_s\nf,app,5,1\n"),
+                    "no format");
 
     struct hl_buf deep = { 0 };
     hl_buf_puts(&deep, OLD_HEADER "►f\tapp\t100\t1\n");
