@@ -28,7 +28,7 @@ void hl_format_figure(struct hl_buf *out, double value, int decimals, int width)
     for (size_t i = 0; i < HL_COUNT_OF(suffixes); i++) {
         value /= 1000;
         double size = fabs(value);
-        if (size < 999.5 &&
+        if (size >= 0.9995 && size < 999.5 &&
             try_figure(out, value, size < 9.995 ? 2 : size < 99.95, suffixes[i], width))
             return;
     }

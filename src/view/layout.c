@@ -36,7 +36,7 @@ static void place_columns(struct hl_table *table, int width, int name_width)
     }
     /* On a wide screen, figures stay near their names and the bars get what is over. */
     int name_end = HL_MAX(width - used, 0);
-    int over = width > 100 ? HL_MAX(name_end - HL_MAX(name_width, 44), 0) : 0;
+    int over = width > 90 ? HL_MAX(name_end - HL_MAX(name_width, 44), 0) : 0;
     int at = table->name_end = name_end - over;
     HL_EACH (struct hl_column, column, &table->columns) {
         column->start = at + 1;
@@ -78,7 +78,7 @@ typedef HL_VEC(struct wish) wish_list;
 static int width_for(const struct hl_view *view, struct hl_field field, bool wide)
 {
     if (field.kind == HL_FIELD_CATEGORY)
-        return (int)strlen("  category");
+        return (int)strlen("  category") + (view->sort.kind == HL_FIELD_CATEGORY);
     if (field.kind == HL_FIELD_MODULE)
         return wide ? 26 : 18;
     if (field.kind == HL_FIELD_RANGE)

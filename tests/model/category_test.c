@@ -1,0 +1,74 @@
+#include "support/fixture.h"
+
+static const char *category_of(const char *module, const char *function)
+{
+    return hl_guess_category(hl_str_of(module), hl_looks_like_program(hl_str_of(module)),
+                             hl_str_of(function));
+}
+
+static void a_library_gives_its_category_whatever_its_version(void **state)
+{
+    (void)state;
+    const char *cases[][2] = {
+        { "libgomp.so.1.0.0", "OMP" },
+        { "libiomp5.so", "OMP" },
+        { "libmpi.so.40.30.4", "MPI" },
+        { "libopen-pal.so.40", "MPI" },
+        { "libm-2.17.so", "Math" },
+        { "libmkl_avx512.so.2", "Math" },
+        { "libtbb.so.12", "TBB" },
+        { "libtbbmalloc.so.2", "Memory" },
+        { "[kernel]", "System" },
+        { "ld-linux-x86-64.so.2", "System" },
+        { "libmpfr.so.6", "Others" },
+        { "[vdso]", "Others" },
+        { "ft.C.x", "Exe" },
+        { "librarian", "Exe" },
+    };
+    for (size_t i = 0; i < HL_COUNT_OF(cases); i++)
+        assert_string_equal(category_of(cases[i][0], ""), cases[i][1]);
+}
+
+static void a_function_of_the_c_library_goes_by_its_name(void **state)
+{
+    (void)state;
+    assert_string_equal(category_of("libc.so.6", "__memmove_avx_unaligned_erms"), "Memory");
+    assert_string_equal(category_of("libc-2.28.so", "__GI___libc_malloc"), "Memory");
+    assert_string_equal(category_of("libc.so.6", "__strlen_evex"), "String");
+    assert_string_equal(category_of("libc.so.6", "__pthread_mutex_lock"), "Pthread");
+    assert_string_equal(category_of("libc.so.6", "_IO_fwrite"), "IO");
+    assert_string_equal(category_of("libc.so.6", "__sched_yield"), "System");
+}
+
+static void a_runtime_linked_into_the_program_keeps_its_category(void **state)
+{
+    (void)state;
+    assert_string_equal(category_of("solver", "__kmp_hyper_barrier_release"), "OMP");
+    assert_string_equal(category_of("solver", "PMPI_Allreduce"), "MPI");
+    assert_string_equal(category_of("solver", "stream_triad"), "Exe");
+}
+
+static void a_rule_of_the_user_wins_over_the_input(void **state)
+{
+    struct fixture *fixture = *state;
+    static const struct hl_category_rule rules[] = { { "Halo", "heat*", "heat::Halo::*" } };
+    fixture->study.rules = rules;
+    fixture->study.rule_count = HL_COUNT_OF(rules);
+    const struct hl_profile *profile =
+        given_text(fixture, "| Name | Module | Coverage (%) | Categories |\n"
+                            "| ○_ZN4heat4Halo4packEv | heat3d | 60 | Exe (%): 100 |\n"
+                            "| ○main | heat3d | 40 | Exe (%): 100 |\n");
+    assert_text(hl_name_str(profile->names, profile->nodes.at[0].category), "Halo");
+    assert_text(hl_name_str(profile->names, profile->nodes.at[1].category), "Exe");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(a_library_gives_its_category_whatever_its_version),
+        FIXTURE_TEST(a_function_of_the_c_library_goes_by_its_name),
+        FIXTURE_TEST(a_runtime_linked_into_the_program_keeps_its_category),
+        FIXTURE_TEST(a_rule_of_the_user_wins_over_the_input),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

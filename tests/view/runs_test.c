@@ -1,0 +1,143 @@
+/* The main screen with several runs. */
+#include "support/explorer.h"
+
+static void given_run(struct explorer *explorer, const char *label, double solve, double wait)
+{
+    struct hl_buf page = { 0 };
+    hl_buf_printf(&page,
+                  "| Name | Module | Coverage (%%) | Time (s) | Nb Threads |\n| ○solve | heat | %f "
+                  "| %.2f | 4 |\n",
+                  100 * solve / (solve + wait), solve);
+    if (wait > 0)
+        hl_buf_printf(&page, "| ○wait | libgomp.so.1 | %f | %.2f | 3 |\n",
+                      100 * wait / (solve + wait), wait);
+    given_path(&explorer->fixture,
+               scratch_write(&explorer->fixture.scratch, label, hl_buf_str(&page)));
+    hl_buf_free(&page);
+}
+
+static const char *three_runs(struct explorer *explorer)
+{
+    given_run(explorer, "job_a.txt", 30, 10);
+    given_run(explorer, "job_b.txt", 8, 12);
+    given_run(explorer, "job_c.txt", 50, 0);
+    return explore(explorer, 80, 24);
+}
+
+static void a_comparison_opens_on_seconds_with_totals_and_differences(void **state)
+{
+    const char *screen = three_runs(*state);
+    assert_contains(screen, "Fastest: b, 20.00 s, 2.00x a");
+    assert_string_equal(line_with(*state, screen, "Total"),
+                        "Total 40.00 20.00 -20.00 50.00 +10.00");
+    assert_string_equal(line_with(*state, screen, "speed-up"),
+                        "speed-up over [a] 1.00x 2.00x 0.80x");
+    assert_string_equal(line_with(*state, screen, "○ wait"), "○ wait 10.00 12.00 +2.00 - -10.00");
+}
+
+static void the_pane_has_the_other_metrics_in_the_same_columns(void **state)
+{
+    three_runs(*state);
+    const char *screen = after_keys(*state, "j");
+    assert_string_equal(line_with(*state, screen, "coverage %"), "coverage % 75.00 40.00 100.00");
+    assert_string_equal(line_with(*state, screen, "  threads"), "threads 4 4 4");
+    assert_lacks(explore(*state, 80, 12), "coverage %");
+}
+
+static void d_shows_differences_and_ratios_against_the_chosen_baseline(void **state)
+{
+    three_runs(*state);
+    assert_string_equal(line_with(*state, after_keys(*state, "2 b D"), "○ solve"),
+                        "○ solve +22.00 8.00 +42.00");
+    const char *screen = after_keys(*state, "D");
+    assert_string_equal(line_with(*state, screen, "○ solve"), "○ solve 3.75x 8.00 6.25x");
+    assert_string_equal(line_with(*state, screen, "○ wait"), "○ wait 0.83x 12.00 gone");
+    assert_contains(screen, "[b]");
+}
+
+static void rows_sort_by_any_one_run(void **state)
+{
+    three_runs(*state);
+    const char *screen = after_keys(*state, "> >");
+    assert_contains(screen, "Sorted by time (s) in job_b.txt");
+    assert_contains(strstr(screen, "○ wait"), "○ solve");
+}
+
+static void runs_that_do_not_fit_scroll_while_the_baseline_stays(void **state)
+{
+    for (int run = 1; run <= 14; run++) {
+        char label[] = { (char)('a' + run - 1), '\0' };
+        given_run(*state, label, run, 0);
+    }
+    assert_contains(explore(*state, 80, 24), "runs 2-7 of 14");
+    const char *screen = after_keys(*state, "Shift-Tab");
+    assert_contains(screen, "runs 9-14 of 14");
+    assert_string_equal(line_with(*state, screen, "○ solve"),
+                        "○ solve 1.00 9.00 10.00 11.00 12.00 13.00 14.00");
+}
+
+static void nine_runs_fit_in_80_columns_under_their_families(void **state)
+{
+    const char *labels[] = { "gcc_O2",      "gcc_O3", "gcc_Ofast", "clang_O2", "clang_O3",
+                             "clang_Ofast", "icx_O2", "icx_O3",    "icx_Ofast" };
+    for (size_t i = 0; i < HL_COUNT_OF(labels); i++)
+        given_run(*state, labels[i], 140.26 - 10 * (double)i, 0);
+    const char *screen = explore(*state, 80, 24);
+    assert_contains(screen, "─ clang ─");
+    assert_contains(line_with(*state, screen, "Name"), "[O2] O3 Ofast O2 O3 Ofast O2 O3 Ofast");
+    assert_string_equal(line_with(*state, screen, "○ solve"),
+                        "○ solve 140.3 130.3 120.3 110.3 100.3 90.26 80.26 70.26 60.26");
+}
+
+static void a_wide_screen_adds_bars_and_more_metrics(void **state)
+{
+    three_runs(*state);
+    const char *line = line_with(*state, explore(*state, 200, 50), "○ solve");
+    assert_contains(line, "30.00 █");
+    assert_contains(line, " 75.00 ");
+}
+
+static void inferred_and_unplaced_figures_are_marked_and_explained(void **state)
+{
+    given_path(*state, "testdata/pages/lost-columns.txt");
+    const char *screen = explore(*state, 80, 40);
+    assert_contains(screen, "in one run, not known which");
+    assert_contains(after_keys(*state, "/ sincos Enter"), "\n~ ");
+    assert_contains(cursor_line(*state), "~");
+}
+
+static void without_a_common_unit_the_screen_says_that_it_compares_shares(void **state)
+{
+    given_run(*state, "timed", 3, 1);
+    given_text(*state, "| Name | Module | Coverage (%) |\n| ○solve | heat | 100 |\n");
+    const char *screen = explore(*state, 80, 24);
+    assert_contains(screen, "shares");
+    assert_lacks(screen, "speed-up");
+    assert_string_equal(line_with(*state, screen, "○ solve"), "○ solve 75.00 100.00 +25.00");
+}
+
+static void run_information_lists_what_differs(void **state)
+{
+    three_runs(*state);
+    const char *differences = strstr(after_keys(*state, "i"), "What differs");
+    assert_non_null(differences);
+    assert_string_equal(line_with(*state, strstr(differences, "profiled time"), "   b "),
+                        "b 20.00 s");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        EXPLORER_TEST(a_comparison_opens_on_seconds_with_totals_and_differences),
+        EXPLORER_TEST(the_pane_has_the_other_metrics_in_the_same_columns),
+        EXPLORER_TEST(d_shows_differences_and_ratios_against_the_chosen_baseline),
+        EXPLORER_TEST(rows_sort_by_any_one_run),
+        EXPLORER_TEST(runs_that_do_not_fit_scroll_while_the_baseline_stays),
+        EXPLORER_TEST(nine_runs_fit_in_80_columns_under_their_families),
+        EXPLORER_TEST(a_wide_screen_adds_bars_and_more_metrics),
+        EXPLORER_TEST(inferred_and_unplaced_figures_are_marked_and_explained),
+        EXPLORER_TEST(without_a_common_unit_the_screen_says_that_it_compares_shares),
+        EXPLORER_TEST(run_information_lists_what_differs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
