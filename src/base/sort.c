@@ -1,5 +1,6 @@
 #include "hotloop/base/sort.h"
 
+#include <endian.h>
 #include <math.h>
 
 enum { FEW = 40, MOST_BITS = 11 };
@@ -65,13 +66,19 @@ uint64_t hl_sort_key(double value, bool descending)
     return bits & sign ? ~bits : bits | sign;
 }
 
-/* Eight bytes from `depth` on, as a number that orders as they do. */
+/* Eight bytes from `depth` on, in lower case, as a number that orders as they do. */
 static uint64_t text_key(struct hl_str text, size_t depth)
 {
+    const uint64_t ones = 0x0101010101010101U, tops = 0x80 * ones;
     uint64_t key = 0;
-    for (size_t i = depth; i < depth + sizeof key; i++)
-        key = key << 8 | (i < text.length ? (unsigned char)hl_lower(text.at[i]) : 0);
-    return key;
+    if (text.length >= depth + sizeof key)
+        memcpy(&key, text.at + depth, sizeof key);
+    else if (text.length > depth)
+        memcpy(&key, text.at + depth, text.length - depth);
+    /* Each byte's top bit tells whether it is from 'A' on, and whether it is past 'Z'. */
+    uint64_t from_a = (key & ~tops) + (0x80 - 'A') * ones;
+    uint64_t past_z = (key & ~tops) + (0x7f - 'Z') * ones;
+    return be64toh(key | (from_a & ~past_z & ~key & tops) >> 2);
 }
 
 void hl_sort_by_text(struct hl_keyed *items, size_t count, const struct hl_str *texts)

@@ -79,6 +79,7 @@ void hl_profile_free(struct hl_profile *profile)
     HL_EACH (struct hl_event, event, &profile->events) {
         hl_columns_free(&event->stated);
         HL_VEC_FREE(&event->costs);
+        HL_VEC_FREE(&event->edges);
         hl_index_free(&event->cost_index);
     }
     hl_codes_free(profile->codes);

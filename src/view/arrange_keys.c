@@ -59,14 +59,11 @@ static void move_sort(struct hl_app *app, bool right)
     say_sort(app);
 }
 
-/* Passes over a grouping that the input has no keys for. */
 static void next_grouping(struct hl_app *app)
 {
     const struct hl_groups *groups = &app->view.groups;
     hl_app_complete(app, HL_NEED_NAMES);
-    do
-        hl_app_group(app, (groups->grouping + 1) % HL_GROUPINGS);
-    while (groups->all.count == 1 && !groups->all.at[0].key);
+    hl_app_regroup(app);
     if (groups->grouping == HL_BY_NOTHING)
         hl_app_say(app, "Functions, not grouped.");
     else

@@ -78,7 +78,7 @@ enum hl_role hl_format_cell(struct hl_buf *out, const struct hl_view *view, stru
             view, (struct hl_field){ HL_FIELD_DELTA, field.measure, field.run }, item);
     }
     enum hl_role role = hl_format_figures(out, view, field, figures, width);
-    if (role != HL_ROLE_TEXT || field.measure != view->measure)
+    if (role != HL_ROLE_TEXT || field.measure != view->measure || view->mode != HL_SHOW_VALUE)
         return role;
     if (*hl_cell_mark(view, field, item) == '~')
         return HL_ROLE_INFERRED;

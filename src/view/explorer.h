@@ -72,7 +72,8 @@ void hl_app_ask(struct hl_app *app, struct hl_prompt prompt, struct hl_str first
 void hl_app_query(struct hl_app *app, struct hl_query query);
 /* Does what the readers put off, which a screen that needs it must do before it opens. */
 void hl_app_complete(struct hl_app *app, enum hl_need need);
-void hl_app_group(struct hl_app *app, enum hl_grouping grouping);
+/* Takes the next grouping that the input has keys for. */
+void hl_app_regroup(struct hl_app *app);
 /* After a change of the sort or of the filter. */
 void hl_app_rearrange(struct hl_app *app, bool filter_changed);
 

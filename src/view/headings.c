@@ -148,8 +148,7 @@ static void add_run_label(struct hl_buf *out, const struct run_names *names, uin
     bool is_baseline = run == names->view->baseline;
     hl_buf_cut(out, 0);
     hl_buf_puts(out, is_baseline ? "[" : "");
-    /* The bracket can stand in the space between two columns. */
-    add_cut_label(out, names, run, width - is_baseline);
+    add_cut_label(out, names, run, width - 2 * is_baseline);
     hl_buf_puts(out, is_baseline ? "]" : "");
 }
 
@@ -164,7 +163,7 @@ static void draw_run_spans(struct hl_canvas *canvas, const struct hl_table *tabl
         while (last + 1 < table->columns.count && columns[last + 1].field.run == run)
             last++;
         int end = columns[last].end + (columns[last].bar ? columns[last].bar + 1 : 0);
-        add_run_label(&label, &names, run, end - columns[first].start - 1);
+        add_run_label(&label, &names, run, end - columns[first].start);
         put_span(canvas, role_of_run(table, run), hl_buf_str(&label), &columns[first],
                  &columns[last]);
     }

@@ -42,9 +42,10 @@ static bool put_unplaced(struct hl_canvas *canvas, const struct hl_table *table,
     }
     bool any = members.count > 0;
     if (any) {
-        hl_pad_to(canvas, table->name_end + 1);
-        hl_putf(canvas, HL_ROLE_INFERRED, "%s in %s, not known which", text.at,
-                members.count == 1 ? "one run" : "some runs");
+        hl_buf_printf(&text, " in %s, not known which",
+                      members.count == 1 ? "one run" : "some runs");
+        hl_pad_to(canvas, HL_MIN(table->name_end, canvas->width - (int)text.length - 1));
+        hl_putf(canvas, HL_ROLE_INFERRED, " %s", text.at);
     }
     hl_buf_free(&text);
     HL_VEC_FREE(&members);

@@ -98,10 +98,13 @@ void hl_outline_start(struct hl_outline *outline)
     }
 }
 
+enum { MATCHES = 1, MATCHES_BELOW = 2 };
+
 struct search {
     struct hl_outline *outline;
     struct hl_str text;
     struct hl_buf scratch;
+    uint8_t *rows; /* the flags of each */
 };
 
 static bool name_matches(struct search *search, struct hl_item item)
@@ -110,18 +113,39 @@ static bool name_matches(struct search *search, struct hl_item item)
     return hl_str_find_nocase(name, search->text) != HL_NOT_FOUND;
 }
 
-static bool matches_at_or_below(struct hl_view *view, struct hl_item item, void *search)
+/* Reading all names in the order of memory is many times faster than in that of the lines. */
+static void flag_rows(struct search *search)
 {
-    return name_matches(search, item) || hl_view_any_child(view, item, matches_at_or_below, search);
+    const struct hl_tree *tree = &search->outline->view->tree;
+    search->rows = HL_NEW(uint8_t, tree->rows.count);
+    for (hl_row_id row = 0; row < tree->rows.count; row++) {
+        if (!name_matches(search, (struct hl_item){ HL_NONE, row }))
+            continue;
+        search->rows[row] |= MATCHES;
+        for (hl_row_id up = tree->rows.at[row].parent; up != HL_NONE; up = tree->rows.at[up].parent)
+            search->rows[up] |= MATCHES_BELOW;
+    }
+}
+
+static bool line_matches(struct search *search, size_t line)
+{
+    struct hl_item item = search->outline->lines.at[line].item;
+    return item.row == HL_NONE ? name_matches(search, item) : search->rows[item.row] & MATCHES;
+}
+
+static bool is_flagged(struct hl_view *view, struct hl_item item, void *search)
+{
+    (void)view;
+    return ((struct search *)search)->rows[item.row];
 }
 
 /* Unfolds a line that hides a match, and says whether it did. */
 static bool uncover(struct search *search, size_t line)
 {
     struct hl_outline *outline = search->outline;
-    if (outline->lines.at[line].open ||
-        !hl_view_any_child(outline->view, outline->lines.at[line].item, matches_at_or_below,
-                           search))
+    struct hl_line at = outline->lines.at[line];
+    if (at.open || (at.item.row != HL_NONE && !(search->rows[at.item.row] & MATCHES_BELOW)) ||
+        !hl_view_any_child(outline->view, at.item, is_flagged, search))
         return false;
     hl_outline_unfold(outline, line);
     return outline->lines.at[line].open;
@@ -130,7 +154,7 @@ static bool uncover(struct search *search, size_t line)
 static size_t next_match(struct search *search, size_t line, bool from_here)
 {
     for (; line < search->outline->lines.count; line++, from_here = true) {
-        if (from_here && name_matches(search, search->outline->lines.at[line].item))
+        if (from_here && line_matches(search, line))
             return line;
         uncover(search, line);
     }
@@ -142,7 +166,7 @@ static size_t previous_match(struct search *search, size_t line)
     while (line-- > 0) {
         if (uncover(search, line))
             line = hl_outline_end_of(search->outline, line);
-        else if (name_matches(search, search->outline->lines.at[line].item))
+        else if (line_matches(search, line))
             return line;
     }
     return HL_NOT_FOUND;
@@ -151,7 +175,8 @@ static size_t previous_match(struct search *search, size_t line)
 bool hl_outline_search(struct hl_outline *outline, struct hl_str text, bool forwards,
                        bool from_here)
 {
-    struct search search = { outline, text, { 0 } };
+    struct search search = { .outline = outline, .text = text };
+    flag_rows(&search);
     size_t cursor = outline->list.cursor;
     size_t line =
         forwards ? next_match(&search, cursor, from_here) : previous_match(&search, cursor);
@@ -161,5 +186,6 @@ bool hl_outline_search(struct hl_outline *outline, struct hl_str text, bool forw
     if (line != HL_NOT_FOUND)
         outline->list.cursor = line;
     hl_buf_free(&search.scratch);
+    free(search.rows);
     return line != HL_NOT_FOUND;
 }

@@ -61,11 +61,40 @@ bool hl_app_work(struct hl_app *app)
     return any;
 }
 
-void hl_app_group(struct hl_app *app, enum hl_grouping grouping)
+/* A quick look, which may say yes wrongly: it saves grouping a million rows for nothing. */
+static bool may_have_keys(const struct hl_tree *tree, enum hl_grouping grouping)
+{
+    bool by_file = grouping == HL_BY_SOURCE || grouping == HL_BY_FILE;
+    for (size_t p = 0; p < tree->study->profiles.count; p++) {
+        const struct hl_profile *profile = tree->study->profiles.at[p];
+        if (grouping == HL_BY_COMMAND ? tree->figures[p].commands.count > 0 : !by_file)
+            return true;
+        for (size_t i = 0; by_file && i < profile->nodes.count; i++) {
+            if (profile->nodes.at[i].file)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void take_next_grouping(struct hl_view *view)
+{
+    const struct hl_groups *groups = &view->groups;
+    for (enum hl_grouping next = groups->grouping;;) {
+        next = (next + 1) % HL_GROUPINGS;
+        if (!may_have_keys(&view->tree, next))
+            continue;
+        hl_view_group(view, next);
+        if (groups->all.count != 1 || groups->all.at[0].key)
+            return;
+    }
+}
+
+void hl_app_regroup(struct hl_app *app)
 {
     struct hl_item item = hl_outline_item(&app->outline);
     struct position position = position_now(app);
-    hl_view_group(&app->view, grouping);
+    take_next_grouping(&app->view);
     app->outline.list = (struct hl_list){ .height = app->outline.list.height };
     app->outline.name_width = 0;
     hl_outline_rebuild(&app->outline);

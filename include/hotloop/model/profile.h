@@ -108,6 +108,14 @@ struct hl_cost {
     struct hl_weight weight;
 };
 
+/* Calls from one function to another, for inputs that have these but no stacks. A pair can recur.
+ */
+struct hl_edge {
+    hl_node_id caller, callee; /* functions */
+    double count;              /* spent in those calls, with their callees, in the event's unit */
+    double calls;              /* how many there were, or unknown */
+};
+
 /* One array of figures for each measure that is present, indexed by node. */
 struct hl_columns {
     HL_VEC(double) of[HL_MEASURES];
@@ -126,6 +134,7 @@ struct hl_event {
     bool has_stacks;          /* so that total_coverage can be worked out */
     struct hl_columns stated; /* these win over what the costs give */
     HL_VEC(struct hl_cost) costs;
+    HL_VEC(struct hl_edge) edges;
     struct hl_index cost_index;
 };
 
