@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #define HOME HOTLOOP "-recordings"
-#define RECORD "perf record -q -e cpu-clock -F 25000 -m 512"
+#define RECORD "perf record -q -e cpu-clock -F 25000"
 
 enum { PATIENCE = 120 /* seconds */, MOST_TRIES = 5 };
 

@@ -67,15 +67,15 @@ static void map_in_kernel(struct perf_files *files, struct perf_mapping mapping,
 {
     struct hl_names *names = files->profile->names;
     hl_name build_id = build_id_of_mapping(names, record);
-    if (!is_kernel_image(path)) {
-        mapping.file = find_file(files, hl_intern(names, path), build_id);
-        hl_perf_space_map(&files->kernel_space, mapping, ++files->last_version);
-    } else if (hl_str_eat(&path, KERNEL)) {
+    if (hl_str_eat(&path, KERNEL)) {
         /* The name ends in a symbol, and the offset is that symbol's address. */
         files->kernel_symbol = hl_intern(names, path);
         files->kernel_at = u64_at(record->body, OFFSET_AT);
         if (build_id)
             *hl_map_slot(&files->listed_ids, hl_intern(names, HL_STR(KERNEL))) = build_id;
+    } else if (hl_str_starts(path, "[") || hl_str_has(path, ".ko")) {
+        mapping.file = find_file(files, hl_intern(names, path), build_id);
+        hl_perf_space_map(&files->kernel_space, mapping, ++files->last_version);
     }
 }
 

@@ -193,6 +193,7 @@ void hl_perf_finish(struct perf_recording *recording)
     hl_perf_recording_drain(recording);
     name_events(recording);
     hl_clock_finish(recording->clock);
+    recording->duration = hl_known_or(recording->profile->wall_time, 0);
     keep_sampled_events(recording);
     hl_perf_describe_modules(&recording->files);
     if (recording->profile->events.count)

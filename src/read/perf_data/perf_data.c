@@ -1,4 +1,5 @@
 /* perf.data: a file, a saved pipe, or the directory that `perf record --threads` writes. */
+#include "hotloop/base/clock.h"
 #include "hotloop/binary/namer.h"
 #include "read/perf_data/features.h"
 #include "read/perf_data/finish.h"
@@ -8,12 +9,13 @@
 
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 /* One file of the recording. The first has the header; the others have only records. */
 struct part {
     struct perf_records records;
-    uint64_t time; /* of the last record read that had one */
+    struct perf_record next; /* read but not yet taken in; of type 0 if there is none */
 };
 
 struct reading {
@@ -59,30 +61,45 @@ static bool open_other_parts(struct reading *reading, const struct hl_source *di
     return ok;
 }
 
-static struct part *furthest_behind(const struct reading *reading)
+/* Takes in a part's records up to the first that is later than `horizon`. Returns the time of that
+ * one, or UINT64_MAX at the end. */
+static uint64_t read_until(struct perf_recording *recording, struct part *part, uint64_t horizon)
 {
-    struct part *found = NULL;
-    HL_EACH (struct part, part, &reading->parts) {
-        if (part->records.ending == ENDING_NONE_YET && (!found || part->time < found->time))
-            found = part;
+    while (part->next.type || hl_perf_next_record(&part->records, &part->next)) {
+        uint64_t time = hl_perf_time_of(recording, &part->next);
+        if (time > horizon)
+            return time;
+        /* A round of one part says nothing of the others. */
+        if (part->next.type != RECORD_FINISHED_ROUND)
+            hl_perf_recording_take(recording, &part->next);
+        part->next.type = 0;
     }
-    return found;
+    return UINT64_MAX;
 }
 
-/* Parts take turns, so that records of about the same time come together. */
-static void read_records(struct reading *reading)
+/* The parts go forward together, so that none gets further ahead than the queue can put right. */
+static void merge_parts(struct reading *reading)
 {
-    enum { TURN = 1024 };
-    struct perf_record record;
-    for (struct part *part; (part = furthest_behind(reading));) {
-        for (int i = 0; i < TURN && hl_perf_next_record(&part->records, &record); i++) {
-            /* A round of one part says nothing of the others. */
-            if (record.type == RECORD_FINISHED_ROUND && reading->parts.count > 1)
-                continue;
-            uint64_t time = hl_perf_recording_take(&reading->recording, &record);
-            part->time = time ? time : part->time;
+    enum { STEP = 50 * 1000 * 1000 /* nanoseconds */ };
+    for (uint64_t earliest = 0; earliest != UINT64_MAX;) {
+        uint64_t horizon = earliest + STEP;
+        earliest = UINT64_MAX;
+        HL_EACH (struct part, part, &reading->parts) {
+            uint64_t next = read_until(&reading->recording, part, horizon);
+            earliest = HL_MIN(earliest, next);
         }
     }
+}
+
+static void read_records(struct reading *reading)
+{
+    struct perf_record record;
+    if (reading->parts.count > 1) {
+        merge_parts(reading);
+        return;
+    }
+    while (hl_perf_next_record(&reading->parts.at[0].records, &record))
+        hl_perf_recording_take(&reading->recording, &record);
 }
 
 static void note_ending(struct reading *reading, const struct perf_records *records)
@@ -159,14 +176,31 @@ static bool check_for_samples(const struct reading *reading, const struct hl_sou
     return hl_fail(err, "%s: this recording has no samples. %s", hl_source_path(input), why);
 }
 
-/* A recording has no date but its file's. One that comes through a pipe has none. */
-static int64_t date_of(const struct hl_source *source)
+/* Unix time, or 0. A recording has no date but its file's. One that comes through a pipe is known
+ * to be new if its times are those of this machine's clock. */
+static int64_t date_of_end(const struct hl_source *source, const struct perf_recording *recording)
 {
+    enum { SECONDS_OF_DELAY = 10 };
     struct stat status;
     bool found = strcmp(hl_source_path(source), "standard input") == 0
                      ? fstat(STDIN_FILENO, &status) == 0
                      : stat(hl_source_path(source), &status) == 0;
-    return found && S_ISREG(status.st_mode) ? status.st_mtime : 0;
+    if (found && S_ISREG(status.st_mode))
+        return status.st_mtime;
+    double age = hl_seconds_now() - (double)recording->order.newest / 1e9;
+    return fabs(age) < SECONDS_OF_DELAY ? time(NULL) - (int64_t)fmax(age, 0) : 0;
+}
+
+/* It is the start that counts: a program that was rebuilt while a long job ran is another one. */
+static struct hl_origin origin_of(const struct hl_source *source,
+                                  const struct perf_recording *recording)
+{
+    int64_t start = date_of_end(source, recording) - (int64_t)recording->duration;
+    return (struct hl_origin){ .symfs = hl_source_options(source)->symfs,
+                               .recorded_at = HL_MAX(start, 0),
+                               .kernel_symbol = recording->files.kernel_symbol,
+                               .kernel_at = recording->files.kernel_at,
+                               .kernel_release = recording->kernel_release };
 }
 
 static bool read_perf_data(struct hl_source *input, struct hl_builder *builder,
@@ -184,11 +218,7 @@ static bool read_perf_data(struct hl_source *input, struct hl_builder *builder,
     hl_perf_finish(&reading.recording);
     ok = ok && check_for_samples(&reading, input, err);
 
-    struct hl_origin origin = { .symfs = hl_source_options(input)->symfs,
-                                .recorded_at = date_of(first),
-                                .kernel_symbol = reading.recording.files.kernel_symbol,
-                                .kernel_at = reading.recording.files.kernel_at,
-                                .kernel_release = reading.recording.kernel_release };
+    struct hl_origin origin = origin_of(first, &reading.recording);
     HL_EACH (struct part, part, &reading.parts) {
         hl_perf_records_free(&part->records);
         if (part->records.source != first)

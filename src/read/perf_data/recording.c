@@ -39,38 +39,41 @@ bool hl_perf_recording_add_attr(struct perf_recording *recording, struct hl_str 
     return true;
 }
 
-static inline uint64_t enqueue(struct perf_recording *recording, const struct perf_record *record,
-                               size_t length, uint64_t time, uint32_t attr)
+/* `attr` is that of the record. */
+static uint64_t time_in(const struct perf_record *record, const struct perf_attr *attr)
 {
+    size_t at =
+        record->type == RECORD_SAMPLE ? attr->time_at : record->body.length - attr->time_from_end;
+    uint64_t time = u64_at(record->body, at);
     /* perf gives times past any clock's to samples that belong to no moment. */
-    if (time > INT64_MAX)
-        time = 0;
+    return time <= INT64_MAX ? time : 0;
+}
+
+uint64_t hl_perf_time_of(const struct perf_recording *recording, const struct perf_record *record)
+{
+    uint32_t number =
+        record->type < RECORD_ATTR ? hl_perf_attr_of(&recording->attrs, record) : HL_NONE;
+    return number == HL_NONE ? 0 : time_in(record, &recording->attrs.all.at[number]);
+}
+
+static inline void enqueue(struct perf_recording *recording, const struct perf_record *record,
+                           size_t length, uint64_t time, uint32_t attr)
+{
     hl_perf_order_add(&recording->order, record, length, time, (uint16_t)attr);
     if (hl_perf_order_is_full(&recording->order))
         hl_perf_end_round(recording);
-    return time;
 }
 
 /* What follows the call chain is not kept: it can be a copy of the stack, of 8 kB or more. */
-static uint64_t take_sample(struct perf_recording *recording, const struct perf_record *record)
+static void take_sample(struct perf_recording *recording, const struct perf_record *record)
 {
     uint32_t number = hl_perf_attr_of(&recording->attrs, record);
     const struct perf_attr *attr = number == HL_NONE ? NULL : &recording->attrs.all.at[number];
-    size_t length = attr ? hl_perf_needed_length(attr, record->body) : SIZE_MAX;
-    if (length > record->body.length) {
+    size_t length = attr ? hl_perf_needed_length(attr, record->body) : 0;
+    if (attr && length <= record->body.length)
+        enqueue(recording, record, length, time_in(record, attr), number);
+    else
         recording->unreadable++;
-        return 0;
-    }
-    return enqueue(recording, record, length, u64_at(record->body, attr->time_at), number);
-}
-
-static uint64_t take_change(struct perf_recording *recording, const struct perf_record *record)
-{
-    uint32_t number = hl_perf_attr_of(&recording->attrs, record);
-    uint32_t from_end =
-        number == HL_NONE ? NO_FIELD : recording->attrs.all.at[number].time_from_end;
-    size_t length = record->body.length;
-    return enqueue(recording, record, length, u64_at(record->body, length - from_end), 0);
 }
 
 /* A pipe has no header to hold these. */
@@ -91,7 +94,7 @@ static void take_event_update(struct perf_recording *recording, struct hl_str bo
             hl_intern(recording->profile->names, text_at(body, NAME_AT));
 }
 
-static uint64_t take_other(struct perf_recording *recording, const struct perf_record *record)
+static void take_other(struct perf_recording *recording, const struct perf_record *record)
 {
     switch (record->type) {
     case RECORD_MMAP:
@@ -99,7 +102,8 @@ static uint64_t take_other(struct perf_recording *recording, const struct perf_r
     case RECORD_COMM:
     case RECORD_FORK:
     case RECORD_EXIT:
-        return take_change(recording, record);
+        enqueue(recording, record, record->body.length, hl_perf_time_of(recording, record), 0);
+        break;
     case RECORD_FINISHED_ROUND:
         hl_perf_end_round(recording);
         break;
@@ -130,13 +134,14 @@ static uint64_t take_other(struct perf_recording *recording, const struct perf_r
     default:
         break;
     }
-    return 0;
 }
 
-uint64_t hl_perf_recording_take(struct perf_recording *recording, const struct perf_record *record)
+void hl_perf_recording_take(struct perf_recording *recording, const struct perf_record *record)
 {
-    return record->type == RECORD_SAMPLE ? take_sample(recording, record)
-                                         : take_other(recording, record);
+    if (record->type == RECORD_SAMPLE)
+        take_sample(recording, record);
+    else
+        take_other(recording, record);
 }
 
 void hl_perf_recording_drain(struct perf_recording *recording)

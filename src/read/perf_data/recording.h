@@ -38,6 +38,7 @@ struct perf_recording {
     /* perf reports losses as they happen, and some versions once more at the end. */
     uint64_t lost_records, lost_samples;
     uint64_t throttles, unreadable;
+    double duration; /* in seconds, of what was recorded; known once it is finished */
     bool has_trace;  /* of the processor's, which is not decoded */
     bool incomplete; /* the run went on after the last record */
 };
@@ -49,8 +50,11 @@ void hl_perf_recording_start(struct perf_recording *recording, struct hl_profile
 bool hl_perf_recording_add_attr(struct perf_recording *recording, struct hl_str bytes,
                                 struct hl_str ids);
 
-/* Takes in the next record of the file. Returns its time, or 0 if it has none. */
-uint64_t hl_perf_recording_take(struct perf_recording *recording, const struct perf_record *record);
+/* A record's time, or 0 if it has none. */
+uint64_t hl_perf_time_of(const struct perf_recording *recording, const struct perf_record *record);
+
+/* Takes in the next record of the file. */
+void hl_perf_recording_take(struct perf_recording *recording, const struct perf_record *record);
 
 /* Charges the samples that still wait for their turn. Call it after the last record. */
 void hl_perf_recording_drain(struct perf_recording *recording);

@@ -199,6 +199,30 @@ static void the_parts_of_a_directory_are_merged_by_time(void **state)
     assert_contains(refusal_of_path(fixture, alone), "give the directory");
 }
 
+static void a_quiet_part_does_not_run_ahead_of_a_busy_one(void **state)
+{
+    enum { SAMPLES = 2300 }; /* of 60 kB each: more than the queue holds */
+    struct fixture *fixture = *state;
+    struct perf_file first = clock_file(PERF_SAMPLE_CALLCHAIN), busy = first, quiet = first;
+    struct hl_buf chain = { 0 };
+    hl_buf_add(&chain, WORDS(7500));
+    while (chain.length <= 7500 * sizeof(uint64_t))
+        hl_buf_add(&chain, WORDS(0));
+    for (int i = 0; i < SAMPLES; i++)
+        add_sample(&busy, .period = MILLISECOND, .tail = hl_buf_str(&chain));
+    quiet.now = busy.now;
+    add_sample(&quiet, .period = MILLISECOND, .tail = WORDS(0));
+    compress_records(&busy, COMPRESSED, 60000);
+    scratch_write(&fixture->scratch, "run/data", perf_bytes(fixture, &first, AS_FILE));
+    scratch_write(&fixture->scratch, "run/data.0", hl_buf_str(&quiet.records));
+    scratch_write(&fixture->scratch, "run/data.1", hl_buf_str(&busy.records));
+    hl_buf_free(&quiet.records);
+    hl_buf_free(&busy.records);
+    hl_buf_free(&chain);
+    const struct hl_profile *profile = given_path(fixture, scratch_path(&fixture->scratch, "run"));
+    assert_near(total_of(profile).time, (SAMPLES + 1) * 0.001, 1e-9);
+}
+
 static void what_cannot_be_read_is_refused_with_the_cause(void **state)
 {
     struct perf_file empty = clock_file(0);
@@ -245,6 +269,7 @@ int main(void)
         FIXTURE_TEST(perfs_messages_after_a_pipe_are_not_records),
         FIXTURE_TEST(damage_ends_the_records_but_not_the_features),
         FIXTURE_TEST(the_parts_of_a_directory_are_merged_by_time),
+        FIXTURE_TEST(a_quiet_part_does_not_run_ahead_of_a_busy_one),
         FIXTURE_TEST(what_cannot_be_read_is_refused_with_the_cause),
         FIXTURE_TEST(changed_bytes_give_a_message_or_a_profile_that_adds_up),
     };
