@@ -1,50 +1,37 @@
+# `make` builds build/hotloop, and `make help` lists the other targets. They are defined in mk/.
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PACKAGES := ncursesw yaml-0.1 jansson libxml-2.0 zlib libzstd libdw libelf capstone sqlite3
-WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 \
-	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef -Wwrite-strings
-ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Isrc $(WARNINGS) \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(PACKAGES))) $(CFLAGS)
-LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lsupc++ -lm
+PREFIX ?= /usr/local
 
-find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/main.c,$(call find,src,*.c)))
-SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(call find,tests/support,*.c))
-TESTS := $(patsubst %.c,$(BUILD)/%,$(call find,tests,*_test.c))
-BENCHES := $(patsubst %.c,$(BUILD)/%,$(call find,tests/bench,*_bench.c))
-PROGRAM := $(if $(wildcard src/cli/main.c),$(BUILD)/hotloop,$(BUILD)/libhotloop.a)
+# Login nodes are shared, so we take no more than four cores unless told to.
+JOBS ?= $(shell cores=$$(nproc); echo $$((cores < 4 ? cores : 4)))
+IN_PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all test bench clean
-.SECONDARY:
-all: $(PROGRAM)
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
 
-$(BUILD)/src/tui/theme.o: $(wildcard themes/*.yaml)
+ifeq ($(filter setup,$(MAKECMDGOALS)),)
 
-$(BUILD)/%.o: %.c
-	@mkdir -p $(@D)
-	@$(CC) $(ALL_CFLAGS) $(if $(filter tests/%,$<),-Itests -DHOTLOOP='"$(BUILD)/hotloop"') -MMD -MP -c $< -o $@
+include mk/build.mk
+include $(filter-out mk/build.mk,$(sort $(wildcard mk/*.mk)))
 
-$(BUILD)/libhotloop.a: $(OBJECTS)
-$(BUILD)/libsupport.a: $(SUPPORT)
-$(BUILD)/%.a:
-	@rm -f $@ && $(AR) qcs $@ $^
+.PHONY: help
+help:
+	@sed -n 's/^## //p' Makefile $(sort $(wildcard mk/*.mk))
 
-$(BUILD)/hotloop: $(BUILD)/src/cli/main.o $(BUILD)/libhotloop.a
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+else
 
-$(BUILD)/tests/%: $(BUILD)/tests/%.o $(BUILD)/libsupport.a $(BUILD)/libhotloop.a
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
+# The flags depend on what setup installs, so a second make sees to the other goals.
+OTHER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
+.PHONY: setup $(OTHER_GOALS)
 
-# ONLY=WORD keeps to the programs that have WORD in their path.
-only = $(foreach program,$(1),$(if $(findstring $(or $(ONLY),/),$(program)),$(program)))
+## make setup        install what is missing: as root with apt or dnf, else from conda-forge
+setup:
+	@scripts/packages.sh install build test $(filter static lint,$(OTHER_GOALS))
+	$(if $(OTHER_GOALS),@$(MAKE) $(IN_PARALLEL) $(OTHER_GOALS))
 
-test: $(PROGRAM) $(call only,$(TESTS))
-	@failed=0; for test in $(call only,$(TESTS)); do $$test || failed=1; done; exit $$failed
+$(OTHER_GOALS): setup
+	@:
 
-bench: $(PROGRAM) $(call only,$(BENCHES))
-	@for bench in $(call only,$(BENCHES)); do $$bench || exit 1; done
-
-clean:
-	rm -rf $(BUILD)
-
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+endif

@@ -1,0 +1,50 @@
+# The checks of the source and of what we ship. `make test` and `make sanitize` are in test.mk.
+
+C_FILES := $(call find,src tests tools,*.c)
+HEADERS := $(call find,include src tests tools,*.h)
+CODE := $(call only,$(C_FILES) $(HEADERS))
+LINTS := lint-format lint-layers lint-scripts lint-man lint-gcc lint-clang lint-tidy
+
+.PHONY: format lint $(LINTS) objects test-static test-dist
+
+## make format       lay the code out with clang-format
+format:
+	$(QUIET)clang-format -i $(CODE)
+
+## make lint         all of lint-format, -layers, -scripts, -man, -gcc, -clang and -tidy
+lint: $(LINTS)
+$(LINTS): | $(BUILD)/packages/lint
+
+lint-format:
+	$(QUIET)clang-format --dry-run --Werror $(CODE)
+
+lint-layers:
+	$(QUIET)scripts/check-layers.sh
+
+lint-scripts:
+	$(QUIET)shellcheck .ci/run scripts/*.sh completions/hotloop.bash
+
+# At the level "style", mandoc also wants each page that ours refer to to be installed.
+lint-man: check-generated
+	$(QUIET)mandoc -T lint -W warning man/hotloop.1 man/hotloop.5
+
+# Some warnings come only from the optimiser, so this compiles for real.
+lint-gcc lint-clang: lint-%:
+	@$(MAKE) objects CC=$* BUILD=$(BUILD)/$* CFLAGS='-O2 -Werror'
+
+objects: $(patsubst %.c,$(BUILD)/%.o,$(filter %.c,$(CODE)))
+
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(CODE)))
+
+# Even with --quiet it counts the warnings that it hid, so its output shows only on failure.
+$(BUILD)/tidy/%.passed: %.c $(HEADERS) .clang-tidy | $(BUILD)/packages/lint
+	@mkdir -p $(@D)
+	$(QUIET)clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(TEST_FLAGS) >$@ 2>&1 || { cat $@; exit 1; }
+
+## make test-static  open pages with the static binary in an empty chroot (as root)
+test-static: static
+	$(QUIET)scripts/test-static.sh $(BUILD)/hotloop-static
+
+## make test-dist    install from the archive, delete the source, open a page and uninstall
+test-dist: dist
+	+$(QUIET)scripts/test-dist.sh $(ARCHIVE)
