@@ -43,6 +43,7 @@ bool hl_elf_open(struct hl_elf *elf, const char *path)
         return false;
     elf_version(EV_CURRENT);
     elf->modified_at = modified_at;
+    hl_buf_puts(&elf->path, path);
     elf->handle = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     bool is_elf = read_headers(elf);
     if (is_elf)
@@ -69,13 +70,27 @@ void hl_elf_close(struct hl_elf *elf)
 {
     elf_end(elf->handle);
     free(elf->copy);
+    hl_buf_free(&elf->path);
     HL_VEC_FREE(&elf->segments);
     *elf = (struct hl_elf){ 0 };
+}
+
+bool hl_elf_was_overwritten(const struct hl_elf *elf)
+{
+    struct stat status;
+    return elf->path.length && stat(elf->path.at, &status) == 0 &&
+           (status.st_mtime != elf->modified_at || (size_t)status.st_size != elf->image.length);
 }
 
 static size_t round_up(size_t size, size_t alignment)
 {
     return (size + alignment - 1) / alignment * alignment;
+}
+
+void hl_add_hex(struct hl_buf *out, struct hl_str bytes)
+{
+    for (size_t i = 0; i < bytes.length; i++)
+        hl_buf_printf(out, "%02x", (uint8_t)bytes.at[i]);
 }
 
 void hl_notes_build_id(struct hl_buf *out, struct hl_str notes, size_t alignment)
@@ -87,8 +102,7 @@ void hl_notes_build_id(struct hl_buf *out, struct hl_str notes, size_t alignment
         struct hl_str owner = hl_str_slice(notes, sizeof note, sizeof note + note.n_namesz);
         struct hl_str id = hl_str_slice(notes, start, start + note.n_descsz);
         if (note.n_type == NT_GNU_BUILD_ID && hl_str_equal(owner, HL_STR("GNU\0"))) {
-            for (size_t i = 0; i < id.length; i++)
-                hl_buf_printf(out, "%02x", (uint8_t)id.at[i]);
+            hl_add_hex(out, id);
             return;
         }
         notes = hl_str_from(notes, round_up(start + note.n_descsz, alignment));
@@ -119,6 +133,13 @@ Elf_Scn *hl_elf_section(const struct hl_elf *elf, const char *name, GElf_Shdr *h
             return at;
     }
     return NULL;
+}
+
+struct hl_str hl_elf_section_bytes(const struct hl_elf *elf, const char *name)
+{
+    GElf_Shdr header;
+    Elf_Data *data = elf_getdata(hl_elf_section(elf, name, &header), NULL);
+    return data && data->d_buf ? (struct hl_str){ data->d_buf, data->d_size } : HL_STR("");
 }
 
 bool hl_elf_address_of(const struct hl_elf *elf, uint64_t offset, uint64_t *address)

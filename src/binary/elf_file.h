@@ -10,6 +10,7 @@
 /* All zeros is "not open". */
 struct hl_elf {
     Elf *handle;
+    struct hl_buf path;         /* empty for an image in memory */
     int64_t modified_at;        /* Unix time; 0 for an image in memory */
     unsigned machine;           /* EM_X86_64, EM_AARCH64, ... */
     struct hl_str image;        /* all its bytes */
@@ -26,12 +27,19 @@ bool hl_elf_open(struct hl_elf *elf, const char *path);
 bool hl_elf_open_own_vdso(struct hl_elf *elf);
 void hl_elf_close(struct hl_elf *elf);
 
+/* Whether the file is not as it was when it was opened. Reading its mapping could then crash. */
+bool hl_elf_was_overwritten(const struct hl_elf *elf);
+
 /* Appends the GNU build id in hex, if there is one: of a file, or among a run of ELF notes. */
 void hl_elf_build_id(struct hl_buf *out, const struct hl_elf *elf);
 void hl_notes_build_id(struct hl_buf *out, struct hl_str notes, size_t alignment);
+void hl_add_hex(struct hl_buf *out, struct hl_str bytes);
 
 /* The section of that name, unless its content was stripped; else NULL. */
 Elf_Scn *hl_elf_section(const struct hl_elf *elf, const char *name, GElf_Shdr *header);
+
+/* The content of a section, as it is now in memory; empty if there is none. */
+struct hl_str hl_elf_section_bytes(const struct hl_elf *elf, const char *name);
 
 /* The link-time address of an offset in the file. */
 bool hl_elf_address_of(const struct hl_elf *elf, uint64_t offset, uint64_t *address);

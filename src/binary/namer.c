@@ -1,41 +1,202 @@
+/* Decides what is named at once and what later. */
 #include "hotloop/binary/namer.h"
 
-#include "binary/symbols.h"
-#include "hotloop/model/builder.h"
+#include "binary/fetch.h"
+#include "hotloop/base/sort.h"
 
-static void name_module(struct hl_profile *profile, hl_module_id module, const struct hl_elf *elf)
+#include <sys/utsname.h>
+
+/* Shares of the cost from which a module has names on the first screen, and a function its lines
+ * and loops. Reading the kernel's symbols, or inflating a library's DWARF, takes some 50 ms. */
+#define MODULE_MATTERS 0.01
+#define FUNCTION_MATTERS 0.005
+#define WORTH_A_WAIT 0.5
+
+/* Bytes of DWARF and code that take a few milliseconds to read. */
+enum { SHORT_EFFORT = 256 << 10 };
+
+struct namer {
+    struct hl_naming naming;
+    double *costs; /* of each site in each event */
+    struct hl_hit *hits;
+    HL_VEC(struct hl_module_work) modules; /* the costliest first */
+    size_t next_to_name, next_to_detail;
+};
+
+static struct hl_search search_for(struct hl_profile *profile, const struct hl_origin *origin)
 {
-    struct hl_symbols symbols = { 0 };
-    if (!hl_symbols_add_elf(&symbols, elf, ".symtab"))
-        hl_symbols_add_elf(&symbols, elf, ".dynsym");
-    hl_symbols_settle(&symbols);
-    HL_EACH (struct hl_site, site, &profile->sites) {
-        uint64_t address;
-        if (site->module != module || !hl_elf_address_of(elf, site->offset, &address))
-            continue;
-        const struct hl_symbol *symbol = hl_symbols_find(&symbols, address);
-        if (symbol)
-            site->node = hl_find_function(
-                profile,
-                hl_function_node(module, hl_intern(profile->names, hl_str_of(symbol->name))));
+    struct hl_names *names = profile->names;
+    hl_name host = hl_profile_fact(profile, HL_FACT_HOST), release = origin->kernel_release;
+    struct utsname here = { 0 };
+    uname(&here);
+    return (struct hl_search){
+        .symfs = hl_name_text(names, hl_intern(names, hl_str_of(origin->symfs))),
+        .recorded_at = origin->recorded_at,
+        .same_host = !host || hl_str_is(hl_name_str(names, host), here.nodename),
+        .same_release = !release || hl_str_is(hl_name_str(names, release), here.release),
+    };
+}
+
+static void sum_costs(struct namer *namer)
+{
+    const struct hl_profile *profile = namer->naming.profile;
+    size_t event_count = profile->events.count;
+    namer->costs = HL_NEW(double, (profile->sites.count * event_count));
+    for (hl_event_id event = 0; event < event_count; event++) {
+        double total = 0;
+        HL_EACH (const struct hl_cost, cost, &profile->events.at[event].costs) {
+            namer->costs[cost->site * event_count + event] += cost->weight.count;
+            total += cost->weight.count;
+        }
+        if (event == profile->default_event)
+            namer->naming.total = total > 0 ? total : 1;
     }
-    hl_symbols_free(&symbols);
+}
+
+static enum hl_module_kind kind_of(const struct hl_profile *profile, const struct hl_site *site)
+{
+    const struct hl_module *module = &profile->modules.at[site->module];
+    struct hl_str name = hl_name_str(profile->names, module->name);
+    if (hl_str_is(name, "[kernel]") || hl_str_ends(name, ".ko") || hl_str_has(name, ".ko.") ||
+        site->offset > INT64_MAX)
+        return HL_IN_KERNEL;
+    if (hl_str_starts(name, "perf-") && hl_str_ends(name, ".map"))
+        return HL_IN_JIT_CODE;
+    return hl_str_starts(name, "[") && !hl_str_is(name, "[vdso]") ? HL_IN_NOTHING : HL_IN_FILE;
+}
+
+/* By module and offset; those without a module come last. Release them with free(). */
+static struct hl_keyed *sites_in_order(const struct hl_profile *profile)
+{
+    struct hl_keyed *order = HL_NEW(struct hl_keyed, profile->sites.count);
+    for (hl_site_id site = 0; site < profile->sites.count; site++)
+        order[site] = (struct hl_keyed){ profile->sites.at[site].offset, site };
+    hl_sort_keyed(order, profile->sites.count);
+    for (size_t i = 0; i < profile->sites.count; i++)
+        order[i].key = profile->sites.at[order[i].item].module;
+    hl_sort_keyed(order, profile->sites.count);
+    return order;
+}
+
+static int costlier_first(const void *first, const void *second)
+{
+    const struct hl_module_work *a = first, *b = second;
+    return a->share != b->share ? HL_ORDER(b->share, a->share) : HL_ORDER(a->id, b->id);
+}
+
+static void list_modules(struct namer *namer)
+{
+    const struct hl_profile *profile = namer->naming.profile;
+    struct hl_keyed *order = sites_in_order(profile);
+    namer->hits = HL_NEW(struct hl_hit, profile->sites.count);
+    for (size_t i = 0; i < profile->sites.count && order[i].key != HL_NONE; i++) {
+        const struct hl_site *site = &profile->sites.at[order[i].item];
+        const double *costs = &namer->costs[order[i].item * profile->events.count];
+        namer->hits[i] = (struct hl_hit){ .site = order[i].item, .costs = costs };
+        if (i == 0 || order[i].key != order[i - 1].key)
+            HL_PUSH(&namer->modules, (struct hl_module_work){ .id = site->module,
+                                                              .kind = kind_of(profile, site),
+                                                              .hits = &namer->hits[i] });
+        HL_LAST(&namer->modules).hit_count++;
+        HL_LAST(&namer->modules).share += costs[profile->default_event] / namer->naming.total;
+    }
+    free(order);
+    if (namer->modules.count)
+        qsort(namer->modules.at, namer->modules.count, sizeof *namer->modules.at, costlier_first);
+}
+
+static struct hl_str kernel_build_id(const struct hl_profile *profile)
+{
+    HL_EACH (const struct hl_module, module, &profile->modules) {
+        if (hl_str_is(hl_name_str(profile->names, module->name), "[kernel]"))
+            return hl_name_str(profile->names, module->build_id);
+    }
+    return HL_STR("");
+}
+
+static void name_what_matters(struct namer *namer)
+{
+    HL_EACH (struct hl_module_work, module, &namer->modules) {
+        if (module->share < (module->kind == HL_IN_KERNEL ? WORTH_A_WAIT : MODULE_MATTERS))
+            continue;
+        while (!module->has_functions)
+            hl_module_name_functions(module, &namer->naming);
+        bool is_slow = hl_debug_info_opening_effort(&module->binary) > SHORT_EFFORT;
+        hl_module_add_details(module, &namer->naming, is_slow ? WORTH_A_WAIT : FUNCTION_MATTERS,
+                              SHORT_EFFORT);
+    }
+}
+
+/* All names come before further details. */
+static bool advance(struct namer *namer)
+{
+    for (; namer->next_to_name < namer->modules.count; namer->next_to_name++) {
+        struct hl_module_work *module = &namer->modules.at[namer->next_to_name];
+        if (!module->has_functions) {
+            hl_module_name_functions(module, &namer->naming);
+            return true;
+        }
+    }
+    hl_kernel_free(&namer->naming.kernel);
+    for (; namer->next_to_detail < namer->modules.count; namer->next_to_detail++) {
+        struct hl_module_work *module = &namer->modules.at[namer->next_to_detail];
+        if (module->next_function < module->functions.count) {
+            hl_module_add_details(module, &namer->naming, -INFINITY, SHORT_EFFORT);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool step(void *context, struct hl_profile *profile, enum hl_need need)
+{
+    struct namer *namer = context;
+    if (need != HL_NEED_NAMES || !advance(namer))
+        return false;
+    hl_note_shortfalls(&namer->naming.shortfalls, profile);
+    return true;
+}
+
+static void fetch_code(void *context, struct hl_profile *profile, hl_site_id site)
+{
+    struct namer *namer = context;
+    HL_EACH (struct hl_module_work, module, &namer->modules) {
+        if (module->id == profile->sites.at[site].module)
+            hl_fetch_code(module, &namer->naming, site);
+    }
+    hl_note_shortfalls(&namer->naming.shortfalls, profile);
+}
+
+static void release(void *context)
+{
+    struct namer *namer = context;
+    HL_EACH (struct hl_module_work, module, &namer->modules)
+        hl_module_work_free(module);
+    HL_VEC_FREE(&namer->modules);
+    hl_kernel_free(&namer->naming.kernel);
+    hl_shortfalls_free(&namer->naming.shortfalls);
+    free(namer->hits);
+    free(namer->costs);
+    free(namer);
 }
 
 void hl_name_sites(struct hl_profile *profile, const struct hl_origin *origin)
 {
-    for (hl_module_id id = 0; id < profile->modules.count; id++) {
-        const struct hl_module *module = &profile->modules.at[id];
-        struct hl_elf elf;
-        if (!hl_elf_open(&elf, hl_name_text(profile->names, module->path)))
-            continue;
-        struct hl_buf build_id = { 0 };
-        hl_elf_build_id(&build_id, &elf);
-        if (module->build_id
-                ? hl_str_equal(hl_buf_str(&build_id), hl_name_str(profile->names, module->build_id))
-                : elf.modified_at <= origin->recorded_at)
-            name_module(profile, id, &elf);
-        hl_buf_free(&build_id);
-        hl_elf_close(&elf);
-    }
+    if (!profile->events.count)
+        return;
+    struct namer *namer = HL_NEW(struct namer, 1);
+    namer->naming = (struct hl_naming){
+        .profile = profile,
+        .search = search_for(profile, origin),
+        .kernel = { .build_id = kernel_build_id(profile),
+                    .anchor = hl_name_str(profile->names, origin->kernel_symbol),
+                    .anchor_was = origin->kernel_at },
+    };
+    sum_costs(namer);
+    list_modules(namer);
+    name_what_matters(namer);
+    hl_note_shortfalls(&namer->naming.shortfalls, profile);
+    profile->put_off = (struct hl_put_off){
+        .step = step, .fetch_code = fetch_code, .release = release, .context = namer
+    };
 }

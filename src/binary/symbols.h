@@ -4,6 +4,9 @@
 
 #include "binary/elf_file.h"
 
+/* Bytes of code. A longer function has a name, but no lines, loops or assembly. */
+enum { HL_LONGEST_FUNCTION = 16 << 20 };
+
 /* Which of several names for one address is shown: the lowest. */
 enum hl_binding { HL_GLOBAL, HL_LOCAL, HL_WEAK };
 

@@ -1,5 +1,98 @@
 #include "hotloop/model/code.h"
 
+static const struct hl_code *fetched_code(const struct hl_profile *profile, hl_site_id id)
+{
+    const struct hl_site *site = &profile->sites.at[id];
+    for (size_t i = 0; profile->codes && i < profile->codes->all.count; i++) {
+        const struct hl_code *code = profile->codes->all.at[i];
+        if (profile->nodes.at[code->function].module == site->module &&
+            site->offset - code->offset < code->bytes.length)
+            return code;
+    }
+    return NULL;
+}
+
+const struct hl_code *hl_code_at(struct hl_profile *profile, hl_site_id site)
+{
+    const struct hl_code *code = fetched_code(profile, site);
+    if (code || !profile->put_off.fetch_code)
+        return code;
+    profile->put_off.fetch_code(profile->put_off.context, profile, site);
+    return fetched_code(profile, site);
+}
+
+const struct hl_code *hl_code_of(struct hl_profile *profile, hl_node_id node)
+{
+    for (hl_site_id site = 0; site < profile->sites.count; site++) {
+        hl_node_id around = profile->sites.at[site].node;
+        while (around != HL_NONE && around > node)
+            around = profile->nodes.at[around].parent;
+        if (around == node)
+            return hl_code_at(profile, site);
+    }
+    return NULL;
+}
+
+const struct hl_stretch *hl_stretch_at(const struct hl_code *code, uint64_t at)
+{
+    size_t low = 0, high = code->stretches.count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (code->stretches.at[middle].at <= at)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &code->stretches.at[low];
+}
+
+static int compare_with_label(const void *address, const void *label)
+{
+    return HL_ORDER(*(const uint64_t *)address, ((const struct hl_label *)label)->address);
+}
+
+hl_name hl_label_at(const struct hl_code *code, uint64_t address)
+{
+    if (!code->labels.count)
+        return 0;
+    const struct hl_label *label =
+        bsearch(&address, code->labels.at, code->labels.count, sizeof *label, compare_with_label);
+    return label ? label->name : 0;
+}
+
+const uint8_t *hl_checksum_of(const struct hl_profile *profile, hl_module_id module, hl_name file)
+{
+    const struct hl_codes *codes = profile->codes;
+    uint32_t index = codes ? hl_map_get(&codes->checksum_index, hl_pair(module, file)) : HL_NONE;
+    return index == HL_NONE ? NULL : codes->checksums.at[index].md5;
+}
+
+static struct hl_codes *codes_of(struct hl_profile *profile)
+{
+    if (!profile->codes)
+        profile->codes = HL_NEW(struct hl_codes, 1);
+    return profile->codes;
+}
+
+struct hl_code *hl_add_code(struct hl_profile *profile)
+{
+    struct hl_codes *codes = codes_of(profile);
+    HL_PUSH(&codes->all, HL_NEW(struct hl_code, 1));
+    return HL_LAST(&codes->all);
+}
+
+void hl_set_checksum(struct hl_profile *profile, hl_module_id module, hl_name file,
+                     const uint8_t *md5)
+{
+    struct hl_codes *codes = codes_of(profile);
+    uint32_t *index = hl_map_slot(&codes->checksum_index, hl_pair(module, file));
+    if (*index == HL_NONE) {
+        *index = (uint32_t)codes->checksums.count;
+        HL_PUSH(&codes->checksums, (struct hl_checksum){ .module = module, .file = file });
+    }
+    memcpy(codes->checksums.at[*index].md5, md5, HL_MD5_SIZE);
+}
+
 void hl_codes_free(struct hl_codes *codes)
 {
     if (!codes)
@@ -13,5 +106,6 @@ void hl_codes_free(struct hl_codes *codes)
     }
     HL_VEC_FREE(&codes->all);
     HL_VEC_FREE(&codes->checksums);
+    hl_map_free(&codes->checksum_index);
     free(codes);
 }

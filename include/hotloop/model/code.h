@@ -45,7 +45,28 @@ struct hl_checksum {
 struct hl_codes {
     HL_VEC(struct hl_code *) all;
     HL_VEC(struct hl_checksum) checksums; /* of the source files of that code */
+    struct hl_map checksum_index;
 };
+
+/* The code of the function around a site, or around the first site in a function or loop. It is
+ * fetched if need be, which can add places and loops to the profile, and lasts as long as that.
+ * NULL if it cannot be had, as for the kernel, a missing binary or an input without addresses. */
+const struct hl_code *hl_code_at(struct hl_profile *profile, hl_site_id site);
+const struct hl_code *hl_code_of(struct hl_profile *profile, hl_node_id node);
+
+/* The stretch that holds the byte `at`. */
+const struct hl_stretch *hl_stretch_at(const struct hl_code *code, uint64_t at);
+
+/* The name of what starts at an address, or 0. */
+hl_name hl_label_at(const struct hl_code *code, uint64_t address);
+
+/* The HL_MD5_SIZE bytes for a source file of code that was fetched, or NULL. */
+const uint8_t *hl_checksum_of(const struct hl_profile *profile, hl_module_id module, hl_name file);
+
+/* For those who supply code. The new one is all zeros; it must get at least one stretch. */
+struct hl_code *hl_add_code(struct hl_profile *profile);
+void hl_set_checksum(struct hl_profile *profile, hl_module_id module, hl_name file,
+                     const uint8_t *md5);
 
 void hl_codes_free(struct hl_codes *codes);
 

@@ -1,0 +1,35 @@
+/* A module's binary with its debug file: what lies at an address. */
+#ifndef HOTLOOP_BINARY_BINARY_H
+#define HOTLOOP_BINARY_BINARY_H
+
+#include "binary/locate.h"
+#include "binary/symbols.h"
+#include "hotloop/binary/instruction.h"
+
+/* All zeros is "not open". */
+struct hl_binary {
+    struct hl_elf elf;
+    struct hl_elf debug; /* open only if the debug data is in a file of its own */
+    struct hl_symbols symbols, stubs;
+    bool has_stubs;          /* they are read on first need */
+    struct hl_map returning; /* whether the function at an address can return, once asked */
+};
+
+enum hl_located hl_binary_open(struct hl_binary *binary, const struct hl_search *search,
+                               struct hl_str path, struct hl_str build_id);
+void hl_binary_close(struct hl_binary *binary);
+
+/* The name of the function or stub that starts at an address, or NULL. */
+const char *hl_binary_name_at(struct hl_binary *binary, uint64_t address);
+
+/* The function around an address. In a stripped binary it can have an extent but no name. */
+bool hl_binary_function_at(struct hl_binary *binary, uint64_t address, struct hl_symbol *function);
+
+/* The machine code of a function. Fails for an architecture that we cannot decode. */
+bool hl_binary_code(const struct hl_binary *binary, const struct hl_symbol *function,
+                    enum hl_architecture *architecture, struct hl_str *bytes);
+
+/* False if a call to the address is known never to come back, as with abort. */
+bool hl_binary_returns(struct hl_binary *binary, uint64_t address);
+
+#endif

@@ -1,0 +1,305 @@
+#include "binary/debug_info.h"
+
+#include "hotloop/base/sort.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <sys/stat.h>
+
+enum { DEEPEST_ENTRY = 128 };
+
+const char *hl_die_text(Dwarf_Die *die, unsigned attribute)
+{
+    Dwarf_Attribute found;
+    return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
+}
+
+uint32_t hl_die_number(Dwarf_Die *die, unsigned attribute)
+{
+    Dwarf_Attribute found;
+    Dwarf_Word number;
+    return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) == 0
+               ? (uint32_t)number
+               : 0;
+}
+
+/* Not dwarf_decl_file, which before elfutils 0.189 takes file 0 of DWARF 5 for "none". */
+const char *hl_die_file(Dwarf_Die *die, unsigned attribute)
+{
+    Dwarf_Attribute found;
+    Dwarf_Word index;
+    Dwarf_Die unit;
+    Dwarf_Half version;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &index) != 0 ||
+        !dwarf_cu_die(found.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return NULL;
+    return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+const char *hl_die_symbol(Dwarf_Die *die)
+{
+    const char *name = hl_die_text(die, DW_AT_linkage_name);
+    if (!name)
+        name = hl_die_text(die, DW_AT_MIPS_linkage_name);
+    return name ? name : hl_die_text(die, DW_AT_name);
+}
+
+/* The linker moves the ranges of code that it discards to address 0 or 1. */
+static void add_ranges(struct hl_ranges *ranges, Dwarf_Die *die, size_t item)
+{
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
+        if (start > 1 && start < end)
+            HL_PUSH(ranges, (struct hl_range){ start, end, (uint32_t)item });
+    }
+}
+
+/* Of ranges with one start, the first stays: its unit is the one whose copy the linker kept. */
+static void sort_ranges(struct hl_ranges *ranges)
+{
+    struct hl_keyed *order = HL_NEW(struct hl_keyed, ranges->count);
+    struct hl_ranges sorted = { 0 };
+    for (uint32_t i = 0; i < ranges->count; i++)
+        order[i] = (struct hl_keyed){ ranges->at[i].start, i };
+    hl_sort_keyed(order, ranges->count);
+    for (size_t i = 0; i < ranges->count; i++) {
+        if (i == 0 || order[i].key != order[i - 1].key)
+            HL_PUSH(&sorted, ranges->at[order[i].item]);
+    }
+    free(order);
+    free(ranges->at);
+    *ranges = sorted;
+}
+
+static int compare_with_range(const void *key, const void *item)
+{
+    uint64_t address = *(const uint64_t *)key;
+    const struct hl_range *range = item;
+    return address < range->start ? -1 : address >= range->end;
+}
+
+static uint32_t item_at(const struct hl_ranges *ranges, uint64_t address)
+{
+    const struct hl_range *range = ranges->count ? bsearch(&address, ranges->at, ranges->count,
+                                                           sizeof *range, compare_with_range)
+                                                 : NULL;
+    return range ? range->item : HL_NONE;
+}
+
+static const struct hl_elf *file_with_dwarf(const struct hl_binary *binary)
+{
+    return binary->debug.handle ? &binary->debug : &binary->elf;
+}
+
+size_t hl_debug_info_opening_effort(const struct hl_binary *binary)
+{
+    GElf_Shdr header;
+    GElf_Chdr compression;
+    Elf_Scn *section = hl_elf_section(file_with_dwarf(binary), ".debug_info", &header);
+    return section && gelf_getchdr(section, &compression) ? compression.ch_size : 0;
+}
+
+/* libdw inflates every section that it knows. These are large, and about variables and macros. */
+static void hide_unused_sections(const struct hl_elf *elf)
+{
+    static const char *const unused[] = { ".debug_loc", ".debug_loclists", ".debug_macro" };
+    for (size_t i = 0; i < HL_COUNT_OF(unused); i++) {
+        GElf_Shdr header;
+        Elf_Scn *section = hl_elf_section(elf, unused[i], &header);
+        header.sh_type = SHT_NOBITS;
+        if (section)
+            gelf_update_shdr(section, &header);
+    }
+}
+
+/* Left to itself, libdw would open whatever path the file names. */
+static bool attach_common_file(struct hl_debug_info *info, const struct hl_search *search)
+{
+    const char *path;
+    const void *build_id;
+    ssize_t length = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &path, &build_id);
+    if (length <= 0)
+        return true;
+    if (hl_locate_common_file(&info->common_elf, search, path, (struct hl_str){ build_id, length }))
+        info->common = dwarf_begin_elf(info->common_elf.handle, DWARF_C_READ, NULL);
+    dwarf_setalt(info->dwarf, info->common);
+    return info->common != NULL;
+}
+
+/* From the units themselves, since clang writes no .debug_aranges. */
+static void index_units(struct hl_debug_info *info)
+{
+    size_t header_size;
+    for (Dwarf_Off at = 0, next;
+         dwarf_nextcu(info->dwarf, at, &next, &header_size, NULL, NULL, NULL) == 0 && next > at;
+         at = next) {
+        struct hl_debug_unit unit = { .size = next - at };
+        size_t before = info->ranges.count;
+        if (dwarf_offdie(info->dwarf, at + header_size, &unit.die))
+            add_ranges(&info->ranges, &unit.die, info->units.count);
+        if (info->ranges.count > before)
+            HL_PUSH(&info->units, unit);
+    }
+    sort_ranges(&info->ranges);
+}
+
+void hl_debug_info_open(struct hl_debug_info *info, const struct hl_binary *binary,
+                        const struct hl_search *search)
+{
+    info->elf = file_with_dwarf(binary);
+    info->effort = hl_debug_info_opening_effort(binary);
+    hide_unused_sections(info->elf);
+    info->dwarf = dwarf_begin_elf(info->elf->handle, DWARF_C_READ, NULL);
+    if (info->dwarf && attach_common_file(info, search))
+        index_units(info);
+    else
+        hl_debug_info_close(info);
+}
+
+void hl_debug_info_close(struct hl_debug_info *info)
+{
+    HL_EACH (struct hl_debug_unit, unit, &info->units) {
+        HL_VEC_FREE(&unit->functions);
+        HL_VEC_FREE(&unit->ranges);
+    }
+    HL_VEC_FREE(&info->units);
+    HL_VEC_FREE(&info->ranges);
+    hl_map_free(&info->paths);
+    dwarf_end(info->dwarf);
+    dwarf_end(info->common);
+    hl_elf_close(&info->common_elf);
+    *info = (struct hl_debug_info){ 0 };
+}
+
+static void add_whole_path(struct hl_buf *out, const struct hl_debug_unit *unit, const char *name)
+{
+    const char *directory = unit->directory ? unit->directory : "";
+    /* libdw has put the directory first already where the line table repeats it. */
+    if (name[0] != '/' && directory[0] && !hl_str_starts(hl_str_of(name), directory))
+        hl_buf_printf(out, "%s/", directory);
+    hl_buf_puts(out, name);
+}
+
+/* With -gsplit-dwarf, libdw opens the file that the unit names, whatever that is. */
+static void find_content(struct hl_debug_unit *unit)
+{
+    Dwarf_Attribute attribute;
+    const char *name = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_dwo_name, &attribute));
+    if (!name)
+        name = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_GNU_dwo_name, &attribute));
+    unit->directory = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
+    unit->content = unit->die;
+    if (!name)
+        return;
+    struct hl_buf path = { 0 };
+    struct stat status;
+    Dwarf_Die split;
+    add_whole_path(&path, unit, name);
+    if (stat(hl_buf_str(&path).at, &status) == 0 && S_ISREG(status.st_mode) &&
+        dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.addr)
+        unit->content = split;
+    hl_buf_free(&path);
+}
+
+static bool may_hold_functions(const struct hl_debug_unit *unit, int tag)
+{
+    if (tag == DW_TAG_namespace || tag == DW_TAG_module)
+        return true;
+    return unit->indexed == HL_UNIT_ALL_FUNCTIONS &&
+           (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || tag == DW_TAG_class_type ||
+            tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
+            tag == DW_TAG_inlined_subroutine);
+}
+
+static void index_children(struct hl_debug_unit *unit, Dwarf_Die *parent, int depth)
+{
+    Dwarf_Die child;
+    if (depth > DEEPEST_ENTRY || dwarf_child(parent, &child) != 0)
+        return;
+    do {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_declaration)) {
+            add_ranges(&unit->ranges, &child, unit->functions.count);
+            HL_PUSH(&unit->functions, child);
+        }
+        if (may_hold_functions(unit, tag))
+            index_children(unit, &child, depth + 1);
+    } while (dwarf_siblingof(&child, &child) == 0);
+}
+
+static void index_deeper(struct hl_debug_unit *unit)
+{
+    unit->indexed++;
+    unit->functions.count = unit->ranges.count = 0;
+    index_children(unit, &unit->content, 0);
+    sort_ranges(&unit->ranges);
+}
+
+struct hl_debug_unit *hl_unit_at(struct hl_debug_info *info, uint64_t address)
+{
+    uint32_t index = item_at(&info->ranges, address);
+    if (index == HL_NONE)
+        return NULL;
+    struct hl_debug_unit *unit = &info->units.at[index];
+    if (unit->indexed == HL_UNIT_UNREAD) {
+        info->effort += unit->size;
+        find_content(unit);
+        index_deeper(unit);
+        if (dwarf_getsrclines(&unit->die, &unit->rows, &unit->row_count) != 0)
+            unit->row_count = 0;
+    }
+    return unit->row_count ? unit : NULL;
+}
+
+/* gcc puts OpenMP bodies, lambdas and contained procedures inside their functions' entries.
+ * Looking there takes several times as long, so it waits until a function is missed. */
+bool hl_unit_function_at(struct hl_debug_unit *unit, uint64_t address, Dwarf_Die *function)
+{
+    uint32_t index = item_at(&unit->ranges, address);
+    if (index == HL_NONE && unit->indexed != HL_UNIT_ALL_FUNCTIONS) {
+        index_deeper(unit);
+        index = item_at(&unit->ranges, address);
+    }
+    if (index != HL_NONE)
+        *function = unit->functions.at[index];
+    return index != HL_NONE;
+}
+
+/* So that builds in two directories beside one source tree give its files the same paths. */
+static void add_tidy_path(struct hl_buf *out, struct hl_str path)
+{
+    size_t fixed = hl_str_starts(path, "/"); /* what ".." cannot take back */
+    struct hl_str part;
+    hl_buf_add(out, hl_str_slice(path, 0, fixed));
+    while (hl_str_next_field(&path, '/', &part)) {
+        bool goes_up = hl_str_is(part, "..");
+        if (goes_up && out->length > fixed) {
+            size_t slash = hl_str_find_last(hl_buf_str(out), '/');
+            hl_buf_cut(out, slash == HL_NOT_FOUND ? 0 : HL_MAX(slash, fixed));
+        } else if (part.length && !hl_str_is(part, ".")) {
+            if (out->length && !hl_str_is(hl_buf_str(out), "/"))
+                hl_buf_puts(out, "/");
+            hl_buf_add(out, part);
+            fixed = goes_up ? out->length : fixed;
+        }
+    }
+}
+
+hl_name hl_path_in_unit(struct hl_debug_info *info, struct hl_names *names,
+                        const struct hl_debug_unit *unit, const char *name)
+{
+    if (!name)
+        return 0;
+    hl_name *path = hl_map_slot(&info->paths, (uintptr_t)name);
+    if (*path == HL_NONE) {
+        struct hl_buf whole = { 0 }, tidy = { 0 };
+        add_whole_path(&whole, unit, name);
+        add_tidy_path(&tidy, hl_buf_str(&whole));
+        *path = hl_intern(names, hl_buf_str(&tidy));
+        hl_buf_free(&whole);
+        hl_buf_free(&tidy);
+    }
+    return *path;
+}

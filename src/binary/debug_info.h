@@ -1,0 +1,69 @@
+/* The DWARF of a binary: finds the unit and the function entry for an address. A unit is indexed
+ * when it is first asked about, and only once. */
+#ifndef HOTLOOP_BINARY_DEBUG_INFO_H
+#define HOTLOOP_BINARY_DEBUG_INFO_H
+
+#include "binary/binary.h"
+
+#include <elfutils/libdw.h>
+
+/* Ranges of addresses, each with the index of what it belongs to. All zeros is empty. */
+struct hl_ranges {
+    struct hl_range {
+        uint64_t start, end;
+        uint32_t item;
+    } * at;
+    size_t count, capacity;
+};
+
+struct hl_debug_unit {
+    Dwarf_Die die;     /* has the line table */
+    Dwarf_Die content; /* has the functions: the same, unless they are in a .dwo file */
+    Dwarf_Lines *rows;
+    size_t row_count;
+    size_t size; /* in bytes */
+    enum { HL_UNIT_UNREAD, HL_UNIT_OUTER_FUNCTIONS, HL_UNIT_ALL_FUNCTIONS } indexed;
+    HL_VEC(Dwarf_Die) functions; /* also those that are only inlined */
+    struct hl_ranges ranges;     /* of the functions */
+    const char *directory;       /* of the compilation */
+    bool has_checksums;          /* in the profile */
+};
+
+/* All zeros is "none". */
+struct hl_debug_info {
+    Dwarf *dwarf, *common;
+    const struct hl_elf *elf;
+    struct hl_elf common_elf;
+    HL_VEC(struct hl_debug_unit) units;
+    struct hl_ranges ranges; /* of the units */
+    struct hl_map paths;     /* from libdw's text of a file name to its hl_name */
+    size_t effort;           /* bytes of DWARF read so far */
+};
+
+/* About how many bytes opening it would have to inflate. */
+size_t hl_debug_info_opening_effort(const struct hl_binary *binary);
+
+/* Leaves `info` all zeros if there is nothing that libdw can read. Close it before the binary. */
+void hl_debug_info_open(struct hl_debug_info *info, const struct hl_binary *binary,
+                        const struct hl_search *search);
+void hl_debug_info_close(struct hl_debug_info *info);
+
+/* NULL if no unit with lines covers the address. */
+struct hl_debug_unit *hl_unit_at(struct hl_debug_info *info, uint64_t address);
+
+/* The entry of the function that has code at the address. */
+bool hl_unit_function_at(struct hl_debug_unit *unit, uint64_t address, Dwarf_Die *function);
+
+/* The whole path of a file that a unit names, without "." and "..". `name` may be NULL. */
+hl_name hl_path_in_unit(struct hl_debug_info *info, struct hl_names *names,
+                        const struct hl_debug_unit *unit, const char *name);
+
+/* Attributes of an entry, or of the one that it completes or is an instance of. They give NULL or
+ * 0 if there is none. */
+const char *hl_die_text(Dwarf_Die *die, unsigned attribute);
+uint32_t hl_die_number(Dwarf_Die *die, unsigned attribute);
+const char *hl_die_file(Dwarf_Die *die, unsigned attribute);
+/* The mangled name if there is one, else the plain one. */
+const char *hl_die_symbol(Dwarf_Die *die);
+
+#endif

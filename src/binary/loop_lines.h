@@ -1,0 +1,10 @@
+/* Tells which source lines a machine loop is. */
+#ifndef HOTLOOP_BINARY_LOOP_LINES_H
+#define HOTLOOP_BINARY_LOOP_LINES_H
+
+#include "binary/source_loops.h"
+
+/* One for each machine loop. Release them with free(). */
+struct hl_loop_lines *hl_lines_of_loops(const struct hl_function_loops *found);
+
+#endif

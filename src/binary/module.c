@@ -1,0 +1,266 @@
+#include "binary/module.h"
+
+#include "binary/describe.h"
+#include "hotloop/model/builder.h"
+#include "hotloop/model/symbol.h"
+
+static const struct hl_module *module_of(const struct hl_module_work *module,
+                                         const struct hl_naming *naming)
+{
+    return &naming->profile->modules.at[module->id];
+}
+
+static struct hl_str path_of(const struct hl_module_work *module, const struct hl_naming *naming)
+{
+    const struct hl_module *recorded = module_of(module, naming);
+    return hl_name_str(naming->profile->names, recorded->path ? recorded->path : recorded->name);
+}
+
+static void fall_short(const struct hl_module_work *module, struct hl_naming *naming,
+                       enum hl_shortfall cause, double share)
+{
+    hl_add_shortfall(&naming->shortfalls, cause, module->id, share);
+}
+
+static enum hl_located open_binary(struct hl_module_work *module, const struct hl_naming *naming)
+{
+    return hl_binary_open(&module->binary, &naming->search, path_of(module, naming),
+                          hl_name_str(naming->profile->names, module_of(module, naming)->build_id));
+}
+
+static void close_binary(struct hl_module_work *module)
+{
+    hl_debug_info_close(&module->info);
+    hl_binary_close(&module->binary);
+    module->has_tried_info = false;
+}
+
+/* Two functions can have one name, so each symbol gets a node of its own. */
+static hl_node_id add_function(struct hl_profile *profile, hl_module_id module, const char *name)
+{
+    if (!name)
+        return hl_find_unnamed(profile, module);
+    struct hl_str text = hl_str_of(name);
+    struct hl_node node = hl_function_node(module, hl_intern(profile->names, text));
+    if (hl_str_find_byte(text, '.') != HL_NOT_FOUND || hl_str_has(text, "__par_"))
+        node.flags = hl_is_parallel_body(text) ? HL_PARALLEL : 0;
+    return hl_add_node(profile, node);
+}
+
+static void name_from_list(struct hl_module_work *module, struct hl_profile *profile,
+                           const struct hl_symbols *symbols, uint64_t moved_by)
+{
+    const struct hl_symbol *last = NULL;
+    hl_node_id node = HL_NONE;
+    for (size_t i = 0; i < module->hit_count; i++) {
+        struct hl_site *site = &profile->sites.at[module->hits[i].site];
+        const struct hl_symbol *symbol = hl_symbols_find(symbols, site->offset + moved_by);
+        if (!symbol || !symbol->name)
+            continue;
+        /* A JIT compiler makes many versions of one function. */
+        if (symbol != last)
+            node = module->kind == HL_IN_KERNEL
+                       ? add_function(profile, module->id, symbol->name)
+                       : hl_find_function(
+                             profile,
+                             hl_function_node(module->id,
+                                              hl_intern(profile->names, hl_str_of(symbol->name))));
+        last = symbol;
+        site->node = node;
+    }
+}
+
+static void name_kernel_code(struct hl_module_work *module, struct hl_naming *naming)
+{
+    struct hl_kernel *kernel = &naming->kernel;
+    if (hl_kernel_is_known(kernel, !hl_str_is(path_of(module, naming), "[kernel]")))
+        name_from_list(module, naming->profile, &kernel->symbols,
+                       kernel->anchor_is - kernel->anchor_was);
+    else
+        fall_short(module, naming, HL_KERNEL_UNKNOWN, module->share);
+}
+
+static void name_jit_code(struct hl_module_work *module, struct hl_naming *naming)
+{
+    struct hl_symbols symbols = { 0 };
+    if (hl_read_jit_map(&symbols, &naming->search, path_of(module, naming)))
+        name_from_list(module, naming->profile, &symbols, 0);
+    else
+        fall_short(module, naming, HL_JIT_MAP_MISSING, module->share);
+    hl_symbols_free(&symbols);
+}
+
+static int costlier_first(const void *first, const void *second)
+{
+    const struct hl_hit_function *a = first, *b = second;
+    return a->share != b->share ? HL_ORDER(b->share, a->share)
+                                : HL_ORDER(a->first_hit, b->first_hit);
+}
+
+static void find_functions(struct hl_module_work *module, struct hl_naming *naming)
+{
+    struct hl_profile *profile = naming->profile;
+    struct hl_hit_function *function = NULL;
+    for (uint32_t i = 0; i < module->hit_count; i++) {
+        struct hl_hit *hit = &module->hits[i];
+        if (!hl_elf_address_of(&module->binary.elf, profile->sites.at[hit->site].offset,
+                               &hit->address)) {
+            function = NULL;
+            continue;
+        }
+        if (!function || hit->address < function->extent.start ||
+            hit->address >= function->extent.end) {
+            struct hl_hit_function next = { .first_hit = i };
+            function = NULL;
+            if (!hl_binary_function_at(&module->binary, hit->address, &next.extent))
+                continue;
+            next.node = add_function(profile, module->id, next.extent.name);
+            next.extent.name = NULL;
+            HL_PUSH(&module->functions, next);
+            function = &HL_LAST(&module->functions);
+        }
+        function->hit_count++;
+        function->share += hit->costs[profile->default_event] / naming->total;
+        profile->sites.at[hit->site].node = function->node;
+    }
+    if (module->functions.count)
+        qsort(module->functions.at, module->functions.count, sizeof *function, costlier_first);
+}
+
+static void name_file_code(struct hl_module_work *module, struct hl_naming *naming)
+{
+    enum hl_located located = open_binary(module, naming);
+    if (located == HL_MISSING || located == HL_NOT_THE_SAME) {
+        fall_short(module, naming, located == HL_MISSING ? HL_BINARY_MISSING : HL_BINARY_CHANGED,
+                   module->share);
+        return;
+    }
+    if (located == HL_FOUND_BY_DATE)
+        fall_short(module, naming, HL_BINARY_UNCHECKED, module->share);
+    find_functions(module, naming);
+    if (!module->functions.count)
+        close_binary(module);
+}
+
+void hl_module_name_functions(struct hl_module_work *module, struct hl_naming *naming)
+{
+    if (module->kind == HL_IN_KERNEL && hl_kernel_read_more(&naming->kernel, &naming->search))
+        return;
+    if (module->kind == HL_IN_KERNEL)
+        name_kernel_code(module, naming);
+    else if (module->kind == HL_IN_JIT_CODE)
+        name_jit_code(module, naming);
+    else if (module->kind == HL_IN_FILE)
+        name_file_code(module, naming);
+    module->has_functions = true;
+}
+
+static void open_debug_info(struct hl_module_work *module, const struct hl_naming *naming)
+{
+    if (!module->has_tried_info)
+        hl_debug_info_open(&module->info, &module->binary, &naming->search);
+    module->has_tried_info = true;
+}
+
+static bool has_cost(const struct hl_hit *hits, size_t count, size_t event_count)
+{
+    for (size_t i = 0; i < count; i++) {
+        for (size_t event = 0; event < event_count; event++) {
+            if (hits[i].costs[event] != 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void add_loops(struct hl_module_work *module, struct hl_hit_function *function,
+                      struct hl_source_map *map)
+{
+    const struct hl_node *node = &map->profile->nodes.at[function->node];
+    struct hl_function_loops found = { .binary = &module->binary, .map = map };
+    if (node->flags & HL_PARALLEL)
+        found.directive = (struct hl_place){ .file = node->file, .line = node->line };
+    function->first_stretch = (uint32_t)module->stretches.count;
+    if (hl_find_loops(&found, &function->extent))
+        hl_add_loop_nodes(&found, function->node, &module->hits[function->first_hit],
+                          function->hit_count, &module->stretches);
+    function->stretch_count = (uint32_t)module->stretches.count - function->first_stretch;
+    hl_function_loops_free(&found);
+}
+
+static void add_details(struct hl_module_work *module, struct hl_naming *naming,
+                        struct hl_hit_function *function)
+{
+    struct hl_profile *profile = naming->profile;
+    const struct hl_hit *hits = &module->hits[function->first_hit];
+    struct hl_node *node = &profile->nodes.at[function->node];
+    struct hl_source_map map;
+    function->has_details = true;
+    hl_source_map_open(&map, profile, &module->info, &function->extent);
+    if (map.unit && !(node->flags & HL_UNNAMED))
+        hl_describe_function(&map, node);
+    /* The linker's stubs and the kernel's vdso have no source that a user could supply. */
+    if (!map.unit && function->share > 0 && module_of(module, naming)->path &&
+        !hl_str_ends(hl_name_str(profile->names, node->name), "@plt"))
+        fall_short(module, naming, HL_DEBUG_DATA_MISSING, function->share);
+    for (size_t i = 0; map.unit && i < function->hit_count; i++)
+        profile->sites.at[hits[i].site].place = hl_place_at(&map, hits[i].address);
+    if (has_cost(hits, function->hit_count, profile->events.count))
+        add_loops(module, function, &map);
+    hl_source_map_close(&map);
+}
+
+void hl_module_add_details(struct hl_module_work *module, struct hl_naming *naming,
+                           double least_share, size_t effort)
+{
+    size_t start = module->info.effort, decoded = 0;
+    for (; module->next_function < module->functions.count; module->next_function++) {
+        struct hl_hit_function *function = &module->functions.at[module->next_function];
+        if (function->share < least_share || module->info.effort - start + decoded > effort)
+            return;
+        open_debug_info(module, naming);
+        if (!function->has_details && module->binary.elf.handle)
+            add_details(module, naming, function);
+        decoded += function->extent.end - function->extent.start;
+    }
+    close_binary(module);
+}
+
+static struct hl_hit_function *function_with(const struct hl_module_work *module,
+                                             const struct hl_profile *profile, hl_site_id site)
+{
+    uint64_t offset = profile->sites.at[site].offset;
+    HL_EACH (struct hl_hit_function, function, &module->functions) {
+        const struct hl_hit *hits = &module->hits[function->first_hit];
+        if (offset >= profile->sites.at[hits[0].site].offset &&
+            offset <= profile->sites.at[hits[function->hit_count - 1].site].offset)
+            return function;
+    }
+    return NULL;
+}
+
+const struct hl_hit_function *hl_module_revisit(struct hl_module_work *module,
+                                                struct hl_naming *naming, hl_site_id site)
+{
+    struct hl_hit_function *function = function_with(module, naming->profile, site);
+    if (!function)
+        return NULL;
+    if (hl_elf_was_overwritten(&module->binary.elf) ||
+        hl_elf_was_overwritten(&module->binary.debug))
+        close_binary(module);
+    if (!module->binary.elf.handle)
+        open_binary(module, naming);
+    if (!module->binary.elf.handle)
+        return NULL;
+    open_debug_info(module, naming);
+    if (!function->has_details)
+        add_details(module, naming, function);
+    return function;
+}
+
+void hl_module_work_free(struct hl_module_work *module)
+{
+    close_binary(module);
+    HL_VEC_FREE(&module->functions);
+    HL_VEC_FREE(&module->stretches);
+}

@@ -1,0 +1,63 @@
+/* The naming of one module's sites. It has two stages, since the first is quick and the second is
+ * not: functions from symbols, and then the details of each function: its lines and loops. */
+#ifndef HOTLOOP_BINARY_MODULE_H
+#define HOTLOOP_BINARY_MODULE_H
+
+#include "binary/loop_nodes.h"
+#include "binary/shortfalls.h"
+#include "binary/symbol_lists.h"
+
+/* What all modules of a profile share. */
+struct hl_naming {
+    struct hl_profile *profile;
+    struct hl_search search;
+    struct hl_kernel kernel;
+    struct hl_shortfalls shortfalls;
+    double total; /* cost of the default event */
+};
+
+/* A function that has sites. */
+struct hl_hit_function {
+    struct hl_symbol extent; /* without its name, which goes when the binary is closed */
+    hl_node_id node;
+    uint32_t first_hit, hit_count;
+    uint32_t first_stretch, stretch_count;
+    double share;
+    bool has_details;
+};
+
+enum hl_module_kind { HL_IN_FILE, HL_IN_KERNEL, HL_IN_JIT_CODE, HL_IN_NOTHING };
+
+/* Set the first five fields; the rest start as zeros. */
+struct hl_module_work {
+    hl_module_id id;
+    enum hl_module_kind kind;
+    struct hl_hit *hits; /* in order of offset */
+    size_t hit_count;
+    double share; /* of the default event's cost, as a part of 1 */
+
+    bool has_functions;
+    HL_VEC(struct hl_hit_function) functions; /* the costliest first */
+    size_t next_function;                     /* those before it have their details */
+    struct hl_stretches stretches;
+    struct hl_binary binary;
+    struct hl_debug_info info;
+    bool has_tried_info;
+};
+
+/* The first stage. For the kernel, one call does only a part of it. */
+void hl_module_name_functions(struct hl_module_work *module, struct hl_naming *naming);
+
+/* Gives details to further functions with at least `least_share`, until it has read about `effort`
+ * bytes. Closes the binary after the last. */
+void hl_module_add_details(struct hl_module_work *module, struct hl_naming *naming,
+                           double least_share, size_t effort);
+
+/* Opens the binary again if need be, and gives the function that holds a site its details. NULL if
+ * there is no such function, or the binary is gone. */
+const struct hl_hit_function *hl_module_revisit(struct hl_module_work *module,
+                                                struct hl_naming *naming, hl_site_id site);
+
+void hl_module_work_free(struct hl_module_work *module);
+
+#endif

@@ -1,0 +1,153 @@
+#include "binary/source_loops.h"
+
+#include "binary/loop_lines.h"
+
+/* A machine loop on its way to a source loop. */
+struct candidate {
+    struct hl_loop_lines lines;
+    uint32_t loop;
+    uint32_t entry;
+    bool is_innermost;
+};
+
+struct work {
+    struct hl_function_loops *found;
+    struct hl_loop_lines *lines;
+    uint32_t *first_inner, *next_beside; /* the nest of the copies, as lists */
+    uint32_t first_outermost;
+    HL_VEC(struct candidate) candidates; /* for the loops directly in one source loop */
+};
+
+static bool calls_for_chunk(struct hl_binary *binary, const struct hl_instruction *instruction)
+{
+    if (instruction->flow != HL_CALL)
+        return false;
+    struct hl_str name = hl_str_of(hl_binary_name_at(binary, instruction->target));
+    return hl_str_starts(name, "__kmpc_dispatch_next") ||
+           (hl_str_starts(name, "GOMP_loop_") && hl_str_has(name, "_next"));
+}
+
+/* With a dynamic schedule, the compiler puts a loop that asks for work around the user's. */
+static bool only_fetches_chunks(const struct hl_function_loops *found, uint32_t id)
+{
+    const struct hl_machine_loop *loop = &found->nest.loops.at[id];
+    for (uint32_t at = loop->first; !loop->is_innermost && at < loop->end; at++) {
+        const struct hl_block *block = &found->graph.blocks.at[found->nest.order[at]];
+        if (found->nest.loop_of[found->nest.order[at]] != id)
+            continue;
+        for (uint32_t i = block->first; i <= block->last; i++) {
+            if (calls_for_chunk(found->binary, &found->graph.instructions.at[i]))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void link_copies(struct work *work)
+{
+    struct hl_function_loops *found = work->found;
+    for (uint32_t id = 0; id < found->nest.loops.count; id++) {
+        uint32_t parent = found->nest.loops.at[id].parent;
+        uint32_t outer = parent == HL_NONE ? HL_NONE : found->counts_for[parent];
+        found->counts_for[id] = only_fetches_chunks(found, id) ? outer : id;
+        if (found->counts_for[id] != id)
+            continue;
+        uint32_t *first = outer == HL_NONE ? &work->first_outermost : &work->first_inner[outer];
+        work->next_beside[id] = *first;
+        *first = id;
+    }
+}
+
+static void add_candidates(struct work *work, uint32_t first)
+{
+    for (uint32_t id = first; id != HL_NONE; id = work->next_beside[id])
+        HL_PUSH(&work->candidates,
+                (struct candidate){ work->lines[id], id, work->found->nest.loops.at[id].entry,
+                                    .is_innermost = work->first_inner[id] == HL_NONE });
+}
+
+static int compare_frames(const struct hl_place *a, const struct hl_place *b)
+{
+    if (a->caller != b->caller)
+        return HL_ORDER(a->caller, b->caller);
+    return HL_ORDER(hl_pair(a->inlined, a->file), hl_pair(b->inlined, b->file));
+}
+
+static int compare_candidates(const void *first, const void *second)
+{
+    const struct candidate *a = first, *b = second;
+    int order = compare_frames(&a->lines.first, &b->lines.first);
+    return order ? order
+                 : HL_ORDER(hl_pair(a->lines.first.line, a->entry),
+                            hl_pair(b->lines.first.line, b->entry));
+}
+
+/* Vector bodies, and gcc's OpenMP loops, can have their exit on a line of the loop's body. So among
+ * innermost loops, and at the top of an OpenMP body, lines that overlap are enough. */
+static bool is_copy_of(const struct candidate *group, const struct candidate *next, bool in_region)
+{
+    if (!next->lines.first.line || compare_frames(&group->lines.first, &next->lines.first) != 0)
+        return false;
+    return next->lines.first.line == group->lines.first.line ||
+           (next->lines.first.line <= group->lines.last &&
+            (in_region || (group->is_innermost && next->is_innermost)));
+}
+
+static void group_candidates(struct work *work, uint32_t parent)
+{
+    struct hl_function_loops *found = work->found;
+    bool in_region = parent == HL_NONE && found->directive.line;
+    size_t count = work->candidates.count;
+    if (count > 1)
+        qsort(work->candidates.at, count, sizeof *work->candidates.at, compare_candidates);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        struct candidate group = work->candidates.at[first];
+        uint32_t first_copy = (uint32_t)found->copies.count;
+        do {
+            group.lines.last = HL_MAX(group.lines.last, work->candidates.at[end].lines.last);
+            HL_PUSH(&found->copies, work->candidates.at[end].loop);
+        } while (++end < count && is_copy_of(&group, &work->candidates.at[end], in_region));
+        HL_PUSH(&found->loops, (struct hl_source_loop){ parent, group.lines, first_copy,
+                                                        (uint32_t)(end - first) });
+    }
+    work->candidates.count = 0;
+}
+
+bool hl_find_loops(struct hl_function_loops *found, const struct hl_symbol *function)
+{
+    if (!hl_flow_graph_build(&found->graph, found->binary, function))
+        return false;
+    hl_nest_build(&found->nest, &found->graph);
+    size_t count = found->nest.loops.count;
+    if (!count)
+        return false;
+    found->counts_for = hl_alloc_indexes(count);
+    struct work work = { .found = found,
+                         .lines = hl_lines_of_loops(found),
+                         .first_inner = hl_alloc_indexes(count),
+                         .next_beside = hl_alloc_indexes(count),
+                         .first_outermost = HL_NONE };
+    link_copies(&work);
+    add_candidates(&work, work.first_outermost);
+    group_candidates(&work, HL_NONE);
+    for (uint32_t id = 0; id < found->loops.count; id++) {
+        struct hl_source_loop loop = found->loops.at[id];
+        for (uint32_t i = 0; i < loop.copy_count; i++)
+            add_candidates(&work, work.first_inner[found->copies.at[loop.first_copy + i]]);
+        group_candidates(&work, id);
+    }
+    free(work.lines);
+    free(work.first_inner);
+    free(work.next_beside);
+    HL_VEC_FREE(&work.candidates);
+    return true;
+}
+
+void hl_function_loops_free(struct hl_function_loops *found)
+{
+    hl_flow_graph_free(&found->graph);
+    hl_nest_free(&found->nest);
+    HL_VEC_FREE(&found->loops);
+    HL_VEC_FREE(&found->copies);
+    free(found->counts_for);
+}

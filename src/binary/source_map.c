@@ -1,0 +1,183 @@
+#include "binary/source_map.h"
+
+#include "hotloop/model/builder.h"
+
+#include <dwarf.h>
+
+enum { DEEPEST_INLINING = 256 };
+
+/* A call that the compiler replaced with the callee's code. */
+struct hl_inlining {
+    Dwarf_Die die;
+    uint32_t outer;     /* the one that holds it, or HL_NONE */
+    hl_name callee;     /* these two are worked out on first need */
+    hl_place_id caller; /* HL_NONE until then */
+};
+
+static Dwarf_Line *row_of(const struct hl_debug_unit *unit, size_t row)
+{
+    return dwarf_onesrcline(unit->rows, row);
+}
+
+static uint64_t row_address(const struct hl_debug_unit *unit, size_t row)
+{
+    Dwarf_Addr address = 0;
+    dwarf_lineaddr(row_of(unit, row), &address);
+    return address;
+}
+
+/* The first of the rows from `low` up to `high` that is not below the address. */
+static size_t first_row_from(const struct hl_debug_unit *unit, size_t low, size_t high,
+                             uint64_t address)
+{
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (row_address(unit, middle) < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* All zeros for a row that only ends the code before it, or that has no line. */
+static struct hl_place row_place(struct hl_source_map *map, const struct hl_debug_unit *unit,
+                                 size_t row)
+{
+    Dwarf_Line *entry = row_of(unit, row);
+    bool ends = true;
+    int line = 0;
+    dwarf_lineendsequence(entry, &ends);
+    dwarf_lineno(entry, &line);
+    if (ends || line <= 0)
+        return (struct hl_place){ 0 };
+    const char *file = dwarf_linesrc(entry, NULL, NULL);
+    return (struct hl_place){ .file = hl_path_in_unit(map->info, map->profile->names, unit, file),
+                              .line = (uint32_t)line };
+}
+
+/* clang wraps an OpenMP body in a second function, which the source knows nothing of. */
+static bool is_openmp_wrapper(Dwarf_Die *die)
+{
+    struct hl_str name = hl_str_of(hl_die_text(die, DW_AT_name));
+    return hl_str_has(name, "omp_outlined") && hl_str_has(name, "_debug__");
+}
+
+static uint32_t add_inlining(struct hl_source_map *map, Dwarf_Die *die, uint32_t outer)
+{
+    if (outer == HL_NONE && is_openmp_wrapper(die))
+        return outer;
+    uint32_t inlining = (uint32_t)map->inlinings.count;
+    HL_PUSH(&map->inlinings, (struct hl_inlining){ *die, outer, 0, HL_NONE });
+    if (!map->inlining_at)
+        map->inlining_at = hl_alloc_indexes(map->end - map->start);
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
+        for (uint64_t at = HL_MAX(start, map->start); at < HL_MIN(end, map->end); at++)
+            map->inlining_at[at - map->start] = inlining;
+    }
+    return inlining;
+}
+
+/* Outer ones first, so that inner ones are marked over them. */
+static void find_inlinings(struct hl_source_map *map, Dwarf_Die *parent, uint32_t outer, int depth)
+{
+    Dwarf_Die child;
+    if (depth > DEEPEST_INLINING || dwarf_child(parent, &child) != 0)
+        return;
+    do {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_inlined_subroutine)
+            find_inlinings(map, &child, add_inlining(map, &child, outer), depth + 1);
+        else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
+                 tag == DW_TAG_catch_block)
+            find_inlinings(map, &child, outer, depth + 1);
+    } while (dwarf_siblingof(&child, &child) == 0);
+}
+
+void hl_source_map_open(struct hl_source_map *map, struct hl_profile *profile,
+                        struct hl_debug_info *info, const struct hl_symbol *function)
+{
+    *map = (struct hl_source_map){
+        .profile = profile, .info = info, .start = function->start, .end = function->end
+    };
+    if (map->end - map->start > HL_LONGEST_FUNCTION || !(map->unit = hl_unit_at(info, map->start)))
+        return;
+    map->first_row = first_row_from(map->unit, 0, map->unit->row_count, map->start);
+    map->end_row = first_row_from(map->unit, map->first_row, map->unit->row_count, map->end);
+    map->has_entry = hl_unit_function_at(map->unit, map->start, &map->entry);
+    if (map->has_entry)
+        find_inlinings(map, &map->entry, HL_NONE, 0);
+}
+
+void hl_source_map_close(struct hl_source_map *map)
+{
+    HL_VEC_FREE(&map->inlinings);
+    free(map->inlining_at);
+}
+
+static uint32_t inlining_at(const struct hl_source_map *map, uint64_t address)
+{
+    return map->inlining_at ? map->inlining_at[address - map->start] : HL_NONE;
+}
+
+static hl_place_id place_within(struct hl_source_map *map, struct hl_place place, uint32_t index)
+{
+    place.caller = HL_NONE;
+    if (index == HL_NONE)
+        return hl_find_place(map->profile, place);
+    struct hl_inlining *inlining = &map->inlinings.at[index];
+    if (inlining->caller == HL_NONE) {
+        struct hl_names *names = map->profile->names;
+        const char *file = hl_die_file(&inlining->die, DW_AT_call_file);
+        struct hl_place call = { .file = hl_path_in_unit(map->info, names, map->unit, file),
+                                 .line = hl_die_number(&inlining->die, DW_AT_call_line) };
+        const char *callee = hl_die_symbol(&inlining->die);
+        inlining->callee = hl_intern(names, hl_str_of(callee ? callee : "?"));
+        inlining->caller = place_within(map, call, inlining->outer);
+    }
+    place.inlined = inlining->callee;
+    place.caller = inlining->caller;
+    return hl_find_place(map->profile, place);
+}
+
+hl_place_id hl_place_at(struct hl_source_map *map, uint64_t address)
+{
+    if (!map->unit)
+        return HL_NONE;
+    size_t after = first_row_from(map->unit, map->first_row, map->end_row, address + 1);
+    struct hl_place place = after ? row_place(map, map->unit, after - 1) : (struct hl_place){ 0 };
+    uint32_t inlining = inlining_at(map, address);
+    /* Inlined code without a line of its own still has that of its call. */
+    return place.line || inlining != HL_NONE ? place_within(map, place, inlining) : HL_NONE;
+}
+
+/* The first range of a function is the one with its entry; the others are its cold parts. */
+struct hl_place hl_entry_line(struct hl_source_map *map)
+{
+    const struct hl_debug_unit *unit = map->unit;
+    Dwarf_Addr base, start = map->start, end = map->end;
+    if (map->has_entry)
+        dwarf_ranges(&map->entry, 0, &base, &start, &end);
+    struct hl_place place = { 0 };
+    for (size_t row = first_row_from(unit, 0, unit->row_count, start);
+         !place.line && row < unit->row_count && row_address(unit, row) < end; row++)
+        place = row_place(map, unit, row);
+    return place;
+}
+
+uint32_t hl_last_line(struct hl_source_map *map, hl_name file)
+{
+    uint32_t last = 0;
+    for (size_t row = map->first_row; row < map->end_row; row++) {
+        uint64_t address = row_address(map->unit, row);
+        /* Of several rows at one address, only the last is about the instruction there. */
+        if (address < map->start || address >= map->end || inlining_at(map, address) != HL_NONE ||
+            (row + 1 < map->end_row && row_address(map->unit, row + 1) == address))
+            continue;
+        struct hl_place place = row_place(map, map->unit, row);
+        if (place.file == file)
+            last = HL_MAX(last, place.line);
+    }
+    return last;
+}

@@ -1,0 +1,32 @@
+/* The source of one function: its own description, and the place of each of its addresses. */
+#ifndef HOTLOOP_BINARY_SOURCE_MAP_H
+#define HOTLOOP_BINARY_SOURCE_MAP_H
+
+#include "binary/debug_info.h"
+
+struct hl_source_map {
+    struct hl_profile *profile;
+    struct hl_debug_info *info;
+    struct hl_debug_unit *unit; /* NULL without debug data; every place is then HL_NONE */
+    uint64_t start, end;
+    size_t first_row, end_row; /* those of the unit's line table that lie in the function */
+    Dwarf_Die entry;
+    bool has_entry;
+    HL_VEC(struct hl_inlining) inlinings;
+    uint32_t *inlining_at; /* the innermost one for each byte, or HL_NONE; NULL if there are none */
+};
+
+void hl_source_map_open(struct hl_source_map *map, struct hl_profile *profile,
+                        struct hl_debug_info *info, const struct hl_symbol *function);
+void hl_source_map_close(struct hl_source_map *map);
+
+/* Adds the place of an address to the profile. HL_NONE where the compiler gives no line at all. */
+hl_place_id hl_place_at(struct hl_source_map *map, uint64_t address);
+
+/* The line that the function is entered at; of an OpenMP body, that is the directive. */
+struct hl_place hl_entry_line(struct hl_source_map *map);
+
+/* The highest line of `file` in the function's own code, or 0. */
+uint32_t hl_last_line(struct hl_source_map *map, hl_name file);
+
+#endif

@@ -1,0 +1,168 @@
+#include "binary/symbol_lists.h"
+
+#include "hotloop/base/number.h"
+#include "hotloop/base/table.h"
+
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static FILE *open_list(const char *path)
+{
+    int descriptor = hl_open_regular(path, NULL);
+    return descriptor < 0 ? NULL : fdopen(descriptor, "r");
+}
+
+static bool next_line(FILE *list, struct hl_buf *line)
+{
+    ssize_t length = getline(&line->at, &line->capacity, list);
+    line->length = length < 0 ? 0 : (size_t)length;
+    return length > 0;
+}
+
+static bool take_hex(struct hl_str *rest, uint64_t *value)
+{
+    struct hl_str word;
+    return hl_str_next_word(rest, &word) && hl_parse_hex(word, value);
+}
+
+/* Anyone can write to the temporary directory, and process ids come round again. */
+static FILE *open_jit_map(const struct hl_search *search, struct hl_str path)
+{
+    struct hl_buf where = { 0 };
+    FILE *list = NULL;
+    if (search->symfs[0]) {
+        hl_buf_printf(&where, "%s/%.*s", search->symfs, HL_STR_ARG(path));
+        list = open_list(where.at);
+    }
+    struct stat status;
+    hl_buf_cut(&where, 0);
+    hl_buf_add(&where, path);
+    if (!list && search->same_host && stat(where.at, &status) == 0 &&
+        (status.st_uid == geteuid() || status.st_uid == 0 || geteuid() == 0))
+        list = open_list(where.at);
+    hl_buf_free(&where);
+    return list;
+}
+
+bool hl_read_jit_map(struct hl_symbols *symbols, const struct hl_search *search, struct hl_str path)
+{
+    FILE *list = open_jit_map(search, path);
+    if (!list)
+        return false;
+    struct hl_buf line = { 0 };
+    struct hl_map starts = { 0 };
+    while (next_line(list, &line)) {
+        struct hl_str rest = hl_buf_str(&line);
+        uint64_t start, size;
+        if (!take_hex(&rest, &start) || !take_hex(&rest, &size) || start + size <= start)
+            continue;
+        rest = hl_str_trim(rest);
+        uint32_t *index = hl_map_slot(&starts, start);
+        if (*index == HL_NONE) {
+            *index = (uint32_t)symbols->all.count;
+            HL_PUSH(&symbols->all, (struct hl_symbol){ .start = start });
+        }
+        /* Code that is compiled again to the same place is listed again. */
+        symbols->all.at[*index].end = start + size;
+        symbols->all.at[*index].name =
+            rest.length ? hl_arena_copy(&symbols->names, rest.at, rest.length) : NULL;
+    }
+    hl_map_free(&starts);
+    hl_buf_free(&line);
+    fclose(list);
+    hl_symbols_settle(symbols);
+    return true;
+}
+
+static bool is_running(struct hl_str build_id)
+{
+    char notes[4096];
+    FILE *file = open_list("/sys/kernel/notes");
+    if (!file)
+        return false;
+    struct hl_buf running = { 0 };
+    hl_notes_build_id(&running, (struct hl_str){ notes, fread(notes, 1, sizeof notes, file) }, 4);
+    bool same = hl_same_build_id(hl_buf_str(&running), build_id);
+    hl_buf_free(&running);
+    fclose(file);
+    return same;
+}
+
+static int64_t booted_at(void)
+{
+    struct timespec up = { 0 };
+    clock_gettime(CLOCK_BOOTTIME, &up);
+    return time(NULL) - up.tv_sec;
+}
+
+static FILE *open_kernel_list(struct hl_kernel *kernel, const struct hl_search *search)
+{
+    bool has_id = kernel->build_id.length;
+    if (has_id ? is_running(kernel->build_id) : search->same_release) {
+        kernel->same_build = has_id;
+        kernel->same_boot = search->same_host && booted_at() <= search->recorded_at;
+        return has_id || kernel->same_boot ? open_list("/proc/kallsyms") : NULL;
+    }
+    struct hl_buf path = { 0 };
+    hl_cache_path(&path, kernel->build_id, "kallsyms");
+    FILE *list = has_id ? open_list(path.at) : NULL;
+    kernel->same_build = list != NULL;
+    hl_buf_free(&path);
+    return list;
+}
+
+/* "ffffffff81000000 T _text". The list has no sizes, so data is kept too: it ends the code. */
+static void add_kernel_symbol(struct hl_kernel *kernel, struct hl_str line)
+{
+    enum { LONGEST = 64 << 10 };
+    struct hl_symbol symbol = { .unsized = true };
+    struct hl_str type, name;
+    if (!take_hex(&line, &symbol.start) || !hl_str_next_word(&line, &type) ||
+        !hl_str_next_word(&line, &name) || !symbol.start || name.at[0] == '$')
+        return;
+    if (!kernel->anchor_is && hl_str_equal(name, kernel->anchor))
+        kernel->anchor_is = symbol.start;
+    symbol.end = symbol.start + LONGEST;
+    if ((hl_lower(type.at[0]) == 't' || hl_lower(type.at[0]) == 'w') && !hl_str_is(name, "_etext"))
+        symbol.name = hl_arena_copy(&kernel->symbols.names, name.at, name.length);
+    symbol.binding = type.at[0] == 'T' ? HL_GLOBAL : type.at[0] == 't' ? HL_LOCAL : HL_WEAK;
+    HL_PUSH(&kernel->symbols.all, symbol);
+}
+
+bool hl_kernel_read_more(struct hl_kernel *kernel, const struct hl_search *search)
+{
+    enum { LINES_AT_A_TIME = 20000 };
+    if (!kernel->begun && kernel->anchor_was)
+        kernel->list = open_kernel_list(kernel, search);
+    kernel->begun = true;
+    if (!kernel->list)
+        return false;
+    struct hl_buf line = { 0 };
+    int count = 0;
+    for (; count < LINES_AT_A_TIME && next_line(kernel->list, &line); count++)
+        add_kernel_symbol(kernel, hl_buf_str(&line));
+    hl_buf_free(&line);
+    /* To users without the right, every address reads as zero. */
+    if (count == LINES_AT_A_TIME && kernel->symbols.all.count)
+        return true;
+    fclose(kernel->list);
+    kernel->list = NULL;
+    hl_symbols_settle(&kernel->symbols);
+    return false;
+}
+
+/* Each boot moves the kernel as a whole, but loads its modules anywhere. */
+bool hl_kernel_is_known(const struct hl_kernel *kernel, bool loaded_module)
+{
+    return kernel->anchor_is && ((kernel->same_boot && kernel->anchor_is == kernel->anchor_was) ||
+                                 (kernel->same_build && !loaded_module));
+}
+
+void hl_kernel_free(struct hl_kernel *kernel)
+{
+    if (kernel->list)
+        fclose(kernel->list);
+    kernel->list = NULL;
+    hl_symbols_free(&kernel->symbols);
+}

@@ -1,0 +1,25 @@
+/* How much of the arithmetic that ran in a loop was packed. */
+#ifndef HOTLOOP_BINARY_VECTOR_USE_H
+#define HOTLOOP_BINARY_VECTOR_USE_H
+
+#include "binary/nest.h"
+
+/* All zeros is "nothing can be told". */
+struct hl_vector_use {
+    double cost;        /* of the code that can be judged */
+    double packed_cost; /* that cost, times the packed part of the code's arithmetic */
+    unsigned bits;      /* the widest packed arithmetic in the blocks that have cost */
+};
+
+static inline void hl_vector_use_add(struct hl_vector_use *sum, struct hl_vector_use more)
+{
+    sum->cost += more.cost;
+    sum->packed_cost += more.packed_cost;
+    sum->bits = HL_MAX(sum->bits, more.bits);
+}
+
+/* Of a machine loop without its inner loops, given the cost of each block of the function. */
+struct hl_vector_use hl_vector_use_of(const struct hl_flow_graph *graph, const struct hl_nest *nest,
+                                      uint32_t loop, const double *block_costs);
+
+#endif
