@@ -85,7 +85,7 @@ bool hl_page_groups_header(struct hl_page_groups *groups, struct hl_sheet *sheet
 {
     struct hl_page_row block = first_block(row);
     bool of_loops = hl_page_is_header(&block, HL_ROLE_LOOP_BLOCK);
-    if (!of_loops && !hl_page_is_header(&block, HL_ROLE_FUNCTION_BLOCK))
+    if (!block.count || (!of_loops && !hl_page_is_header(&block, HL_ROLE_FUNCTION_BLOCK)))
         return false;
     hl_page_read_layout(&groups->layout, sheet->builder->names, &block);
 
