@@ -48,6 +48,10 @@ static const struct hl_action_info actions[HL_ACTIONS] = {
     [HL_DO_DELTA] = { "delta", { 'D' }, .help = "Value, difference, ratio" },
 
     [HL_DO_INFO] = { "info", { 'i' }, "Run information, notes", "Look closer" },
+    [HL_DO_THREADS] = { "threads", { 'T' }, .help = "Threads, ranks and hosts" },
+    [HL_DO_CALLS] = { "calls", { 'c' }, .help = "Callers and callees" },
+    [HL_DO_FLAME] = { "flame", { 'F' }, .help = "Flame graph" },
+    [HL_DO_TIMELINE] = { "timeline", { 'z' }, .help = "Timeline; zoom in on a time" },
     [HL_DO_FULL_NAME] = { "full-name", { 'w' }, .help = "This row's full name" },
     [HL_DO_PANE] = { "pane", { 'p' }, .help = "Show or hide the pane" },
     [HL_DO_SAVE] = { "save", { 'P' }, .help = "Save the view to a file" },
