@@ -241,7 +241,8 @@ static bool read_file(struct reading *reading)
     if (!root || !hl_yaml_fields(&reading->yaml, root, &names, values))
         return false;
     for (size_t i = 0; i < HL_COUNT_OF(settings); i++) {
-        if (values[i] && !settings[i].read(reading, values[i]))
+        bool is_set = values[i] && values[i]->kind != HL_YAML_EMPTY;
+        if (is_set && !settings[i].read(reading, values[i]))
             return false;
     }
     return true;

@@ -8,7 +8,7 @@
 static const struct hl_finder_limits limits = { .depth = 3, .entries = 50000, .seconds = 10 };
 static const double first_look = 0.1, later_look = 0.05; /* seconds */
 
-enum { MARK_COLUMNS = 5, SIZE_COLUMNS = 8, AGE_COLUMNS = 14, LEAST_PATH_COLUMNS = 24, GAP = 2 };
+enum { MARK_COLUMNS = 5, SIZE_COLUMNS = 8, AGE_COLUMNS = 14, WANTED_PATH_COLUMNS = 36, GAP = 2 };
 
 struct picker {
     const struct hl_keymap *keymap;
@@ -34,12 +34,12 @@ static size_t mark_of(const struct picker *picker, const char *path)
 
 static struct layout lay_out(const struct picker *picker, int width)
 {
-    int path = LEAST_PATH_COLUMNS, kind = 0;
+    int path = (int)strlen("Path"), kind = 0;
     HL_EACH (const struct hl_found, found, &picker->finder.found) {
         path = HL_MAX(path, hl_text_width(hl_str_of(found->path)));
         kind = HL_MAX(kind, GAP + hl_text_width(hl_str_of(found->kind)));
     }
-    int room = width - MARK_COLUMNS, spare = room - LEAST_PATH_COLUMNS;
+    int room = width - MARK_COLUMNS, spare = room - HL_MIN(path, WANTED_PATH_COLUMNS);
     int age = spare >= AGE_COLUMNS ? AGE_COLUMNS : 0;
     kind = age && spare >= age + kind ? kind : 0;
     int size = kind && spare >= age + kind + SIZE_COLUMNS ? SIZE_COLUMNS : 0;

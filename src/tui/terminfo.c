@@ -3,6 +3,7 @@
 #include "hotloop/base/str.h"
 
 #include <term.h>
+#include <unistd.h>
 
 static const char fallback_name[] = "hotloop";
 
@@ -123,8 +124,11 @@ static SCREEN *start_with_fallback(FILE *keyboard)
 
 SCREEN *hl_terminfo_start(FILE *keyboard)
 {
-    SCREEN *screen = newterm(NULL, stdout, keyboard);
-    return screen ? screen : start_with_fallback(keyboard);
+    int status;
+    if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
+        return start_with_fallback(keyboard);
+    del_curterm(cur_term);
+    return newterm(NULL, stdout, keyboard);
 }
 
 const char *hl_terminfo_string(const char *name)

@@ -66,7 +66,7 @@ static void every_setting_is_read(void **state)
 static void an_empty_file_or_setting_changes_nothing(void **state)
 {
     static const char *const texts[] = { "", "# nothing yet\n", "---\n",
-                                         "keys:\n#  j: up\ncolumns:\ncategories: []\n" };
+                                         "keys:\n#  j: up\ntheme:\ncategories: []\n" };
     for (size_t i = 0; i < HL_COUNT_OF(texts); i++) {
         struct hl_config config = given_config(*state, hl_str_of(texts[i]));
         assert_theme(*state, &config, "default");
@@ -164,7 +164,7 @@ static void a_mistake_gives_its_line_and_the_nearest_word(void **state)
         { "\nthem: dark", ":2: unknown setting `them`; did you mean `theme`?" },
         { "theme: ligth", ":1: unknown theme `ligth`; did you mean `light`?" },
         { "theme: gone.yaml", ":1: there is no theme at /" },
-        { "theme:", ":1: expected one word, but there is nothing" },
+        { "keys:\n  x:", ":2: expected one word, but there is nothing" },
         { "mouse: ture", ":1: unknown value `ture`; did you mean `true`?" },
         { "group: modules", ":1: unknown grouping `modules`; did you mean `module`?" },
         { "group: [module]", ":1: expected one word, not a list" },
