@@ -160,17 +160,17 @@ static bool read_keys(struct reading *reading, const struct hl_yaml_node *map)
 
 enum { MOST_FIELDS = 3 };
 
-/* Reads a map of texts into `texts`, in the vocabulary's order. One that is absent stays NULL. */
+/* Reads a map of texts into `texts`, in the vocabulary's order. One that is absent is NULL. */
 static bool read_record(struct hl_yaml *yaml, const struct hl_yaml_node *node,
-                        const struct hl_vocabulary *fields, const char **texts[])
+                        const struct hl_vocabulary *fields, const char *texts[MOST_FIELDS])
 {
     const struct hl_yaml_node *values[MOST_FIELDS] = { 0 };
     if (!hl_yaml_fields(yaml, node, fields, values))
         return false;
-    for (size_t i = 0; fields->word(i); i++) {
+    for (size_t i = 0; i < MOST_FIELDS; i++) {
         if (values[i] && !hl_yaml_expect(yaml, values[i], HL_YAML_TEXT, "one text"))
             return false;
-        *texts[i] = values[i] ? values[i]->text : NULL;
+        texts[i] = values[i] ? values[i]->text : NULL;
     }
     return true;
 }
@@ -185,10 +185,12 @@ static bool read_categories(struct reading *reading, const struct hl_yaml_node *
 {
     static const struct hl_vocabulary fields = { "field of a category", category_word };
     for (const struct hl_yaml_node *item = NULL; hl_yaml_next_item(list, &item);) {
-        struct hl_category_rule rule = { 0 };
-        if (!read_record(&reading->yaml, item, &fields,
-                         (const char **[]){ &rule.category, &rule.module, &rule.function }))
+        const char *texts[MOST_FIELDS] = { 0 };
+        if (!read_record(&reading->yaml, item, &fields, texts))
             return false;
+        struct hl_category_rule rule = { .category = texts[0],
+                                         .module = texts[1],
+                                         .function = texts[2] };
         if (!rule.category || (!rule.module && !rule.function))
             return hl_yaml_fail(&reading->yaml, item,
                                 "a category needs a `name`, and a `module` or a `function`");
@@ -207,10 +209,10 @@ static bool read_source_map(struct reading *reading, const struct hl_yaml_node *
 {
     static const struct hl_vocabulary fields = { "field of a mapping", mapping_word };
     for (const struct hl_yaml_node *item = NULL; hl_yaml_next_item(list, &item);) {
-        struct hl_source_mapping mapping = { 0 };
-        if (!read_record(&reading->yaml, item, &fields,
-                         (const char **[]){ &mapping.from, &mapping.to }))
+        const char *texts[MOST_FIELDS] = { 0 };
+        if (!read_record(&reading->yaml, item, &fields, texts))
             return false;
+        struct hl_source_mapping mapping = { .from = texts[0], .to = texts[1] };
         if (!mapping.from || !mapping.to)
             return hl_yaml_fail(&reading->yaml, item, "a mapping needs both `from` and `to`");
         mapping.to = resolve_path(reading, mapping.to);

@@ -13,8 +13,25 @@ struct loop {
     WINDOW *keys;
     struct hl_pens pens;
     struct hl_canvas canvas;
+    bool control_c_quits;
     enum { RUNNING, QUIT, LOST } state;
 };
+
+/* A screen may be busy for long, with a huge binary or a slow disk. Keys are not read meanwhile, so
+ * ^C is left to end the process. */
+static void set_busy(const struct loop *loop, bool busy)
+{
+    if (loop->control_c_quits)
+        hl_terminal_interruptible(busy);
+}
+
+static bool work(struct loop *loop)
+{
+    set_busy(loop, true);
+    bool worked = loop->screen->work(loop->self);
+    set_busy(loop, false);
+    return worked;
+}
 
 static void draw(struct loop *loop)
 {
@@ -70,8 +87,10 @@ static bool take_input(struct loop *loop)
         any = true;
         if (input.kind == HL_INPUT_LOST)
             loop->state = LOST;
-        else
-            carry_out(loop, deliver(loop, input));
+        set_busy(loop, true);
+        enum hl_effect effect = deliver(loop, input);
+        set_busy(loop, false);
+        carry_out(loop, effect);
     }
     return any;
 }
@@ -80,7 +99,7 @@ static void run(struct loop *loop)
 {
     while (loop->state == RUNNING) {
         draw(loop);
-        bool idle = !take_input(loop) && !loop->screen->work(loop->self);
+        bool idle = !take_input(loop) && !work(loop);
         if (loop->state == RUNNING && !hl_terminal_wait(&loop->terminal, idle))
             loop->state = LOST;
         take_input(loop);
@@ -93,6 +112,7 @@ bool hl_run_screen(const struct hl_screen *screen, void *self, const struct hl_t
     struct loop loop = { .screen = screen, .self = self };
     if (!hl_terminal_open(&loop.terminal, options->mouse, err))
         return false;
+    loop.control_c_quits = hl_keymap_find(options->keymap, HL_CONTROL('C'), NULL) == HL_DO_QUIT;
     loop.keys = hl_input_start(options->mouse);
     loop.canvas.ascii = options->ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
     hl_pens_make(&loop.pens, options->theme);

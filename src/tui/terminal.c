@@ -91,6 +91,15 @@ void hl_terminal_close(struct hl_terminal *terminal)
     sigprocmask(SIG_SETMASK, &terminal->shell_mask, NULL);
 }
 
+void hl_terminal_interruptible(bool on)
+{
+    struct termios modes;
+    if (tcgetattr(STDOUT_FILENO, &modes) != 0)
+        return;
+    modes.c_lflag = on ? modes.c_lflag | ISIG : modes.c_lflag & ~(tcflag_t)ISIG;
+    tcsetattr(STDOUT_FILENO, TCSANOW, &modes);
+}
+
 /* `whom` is as for kill(). */
 static void stop(struct hl_terminal *terminal, pid_t whom)
 {

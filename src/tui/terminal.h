@@ -21,6 +21,9 @@ struct hl_terminal {
 bool hl_terminal_open(struct hl_terminal *terminal, bool mouse, struct hl_error *err);
 void hl_terminal_close(struct hl_terminal *terminal);
 
+/* Whether ^C is a signal, as in the shell, or a key, as it is at first. */
+void hl_terminal_interruptible(bool on);
+
 /* Stops the job as ^Z does in the shell. Returns when it is continued. */
 void hl_terminal_suspend(struct hl_terminal *terminal);
 

@@ -13,6 +13,26 @@ static void expect_shell_screen(struct terminal *term)
     expect_fact(term, "#{alternate_on} #{cursor_flag} #{keypad_cursor_flag}", "0 1 0");
 }
 
+/* Empty once the process has gone. */
+static struct hl_str process_status(struct terminal *term)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/stat", hotloop_pid(term));
+    return scratch_read(&term->scratch, path);
+}
+
+static bool is_asleep(void *term)
+{
+    return hl_str_has(process_status(term), ") S ");
+}
+
+/* A process that nobody has waited for stays a zombie. */
+static bool has_ended(void *term)
+{
+    struct hl_str status = process_status(term);
+    return !status.length || hl_str_has(status, ") Z ");
+}
+
 static void quitting_leaves_the_shells_screen_and_modes_as_they_were(void **state)
 {
     static const char *const keys[] = { "q", "Q", "C-c" };
@@ -21,6 +41,7 @@ static void quitting_leaves_the_shells_screen_and_modes_as_they_were(void **stat
                                             "echo before; modes=$(stty -g); hotloop " PAGE
                                             " && test $modes = $(stty -g)");
         expect_line(term, hottest_row);
+        assert_true(eventually(is_asleep, term));
         press(term, keys[i]);
         expect_screen(term, "before\n[status 0]\n");
         expect_shell_screen(term);
@@ -124,16 +145,6 @@ static void wide_and_control_characters_leave_the_columns_in_line(void **state)
     const char *wide = strstr(screen, "計算する") + strlen("計算する");
     const char *narrow = strstr(screen, "eightcol") + strlen("eightcol");
     assert_int_equal(strspn(wide, " "), strspn(narrow, " "));
-}
-
-/* A process that nobody has waited for stays a zombie. */
-static bool has_ended(void *context)
-{
-    struct terminal *term = context;
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/stat", hotloop_pid(term));
-    struct hl_str status = scratch_read(&term->scratch, path);
-    return !status.length || hl_str_has(status, ") Z ");
 }
 
 static void closing_the_terminal_ends_the_process(void **state)

@@ -36,6 +36,10 @@ static enum hl_effect press(void *self, hl_key key)
         return HL_EFFECT_QUIT;
     if (key == '!')
         hl_fatal("out of luck");
+    if (key == '~') {
+        dprintf(STDOUT_FILENO, "stuck");
+        pause();
+    }
     witness->keys++;
     if (key > '~' && key < HL_KEY_UP && key != HL_KEY_BACKSPACE)
         hl_buf_printf(&witness->log, "U+%04X", key);
@@ -65,7 +69,7 @@ static bool work(void *self)
 
 struct scene {
     const char *term;
-    bool mouse, no_color, ignores_hang_up;
+    bool mouse, no_color, ignores_hang_up, control_c_quits;
 };
 
 static int run_witness(void *context)
@@ -79,7 +83,11 @@ static int run_witness(void *context)
         setenv("NO_COLOR", "1", true);
     if (scene->ignores_hang_up)
         signal(SIGHUP, SIG_IGN);
-    struct hl_tui_options options = { &theme, .mouse = scene->mouse };
+    struct hl_keymap keymap;
+    hl_keymap_init(&keymap);
+    if (!scene->control_c_quits)
+        hl_keymap_bind(&keymap, HL_CONTROL('C'), HL_ACTIONS);
+    struct hl_tui_options options = { &theme, &keymap, .mouse = scene->mouse };
     bool ok =
         hl_theme_load(&theme, "dark", &err) && hl_run_screen(&screen, &witness, &options, &err);
     dprintf(STDOUT_FILENO, "<%s> in %d drawings", ok ? hl_buf_str(&witness.log).at : err.text,
@@ -227,6 +235,16 @@ static void a_fatal_error_is_printed_on_the_restored_terminal(void **state)
     assert_contains(strstr(pty->received.at, leave_screen), "hotloop: out of luck\r\n");
 }
 
+static void control_c_ends_a_screen_that_is_too_busy_to_read_keys(void **state)
+{
+    struct pty *pty = start(state, (struct scene){ .control_c_quits = true });
+    pty_send(pty, "~");
+    assert_true(pty_await(pty, "stuck"));
+    pty_send(pty, "\003");
+    assert_int_equal(pty_finish(pty), 128 + SIGINT);
+    assert_restored(pty);
+}
+
 static void a_hang_up_ends_the_process_even_if_its_signal_is_ignored(void **state)
 {
     struct pty *pty = start(state, (struct scene){ .ignores_hang_up = true });
@@ -267,6 +285,7 @@ int main(void)
         PTY_TEST(quitting_restores_the_terminal),
         PTY_TEST(a_fatal_signal_restores_the_terminal_and_still_kills),
         PTY_TEST(a_fatal_error_is_printed_on_the_restored_terminal),
+        PTY_TEST(control_c_ends_a_screen_that_is_too_busy_to_read_keys),
         PTY_TEST(a_hang_up_ends_the_process_even_if_its_signal_is_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
