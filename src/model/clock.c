@@ -29,6 +29,7 @@ struct waiting {
 /* One event's samples. */
 struct lane {
     enum hl_pace pace;
+    bool lacks_times; /* of some sample, so the run cannot be shared out */
     HL_VEC(struct waiting) batch;
     HL_VEC(double) last_sampled; /* by thread */
     double count_time;           /* what one count takes, as last measured; 0 before that */
@@ -172,11 +173,16 @@ static void share_stretches(struct lane *lane)
     }
 }
 
+static bool gives_seconds(const struct lane *lane)
+{
+    return lane->pace != HL_PACE_NONE && !lane->lacks_times;
+}
+
 static void charge_batch(struct hl_clock *clock, struct lane *lane)
 {
     if (lane->pace == HL_PACE_CYCLES || lane->pace == HL_PACE_STEADY)
         estimate_running(lane);
-    if (lane->pace == HL_PACE_NONE) {
+    if (!gives_seconds(lane)) {
         charge(lane, lane->batch.at, lane->batch.at + lane->batch.count, 0);
     } else {
         if (!lane->begun && lane->batch.at[0].time == 0) {
@@ -200,8 +206,7 @@ void hl_clock_witness(struct hl_clock *clock, uint64_t time)
 void hl_clock_add(struct hl_clock *clock, hl_event_id event, const struct hl_sample *sample)
 {
     struct lane *lane = lane_of(clock, event);
-    if (!sample->time)
-        lane->pace = HL_PACE_NONE;
+    lane->lacks_times |= !sample->time;
     hl_clock_witness(clock, sample->time);
     HL_PUSH(&lane->batch, (struct waiting){ .time = clock->now - clock->start,
                                             .site = sample->site,
@@ -220,7 +225,7 @@ static unsigned final_doublings(const struct hl_clock *clock)
     unsigned doublings = hl_doublings_to_hold(span);
     double interval = HL_UNKNOWN;
     HL_EACH (const struct lane, lane, &clock->lanes) {
-        if (lane->pace != HL_PACE_NONE && lane->interval > 0)
+        if (gives_seconds(lane) && lane->interval > 0)
             interval = fmin(interval, lane->interval);
     }
     while ((double)hl_slice_length(doublings) < interval && hl_slice_length(doublings) < span / 2)
@@ -234,9 +239,12 @@ static void finish_lane(struct lane *lane, struct hl_event *event)
     event->total = (struct hl_weight){ 0 };
     HL_EACH (const struct hl_cost, cost, &event->costs)
         hl_weight_add(&event->total, cost->weight);
-    if (lane->pace != HL_PACE_NONE && event->total.time > 0) {
+    bool has_seconds = gives_seconds(lane) && event->total.time > 0;
+    if (lane->pace == HL_PACE_NANOSECONDS)
+        event->seconds_per_count = 1 / second;
+    else if (has_seconds)
         event->seconds_per_count = lane->running / event->total.count / second;
-    } else {
+    if (!has_seconds) {
         event->total.time = HL_UNKNOWN;
         HL_EACH (struct hl_cost, cost, &event->costs)
             cost->weight.time = 0;

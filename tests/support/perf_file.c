@@ -63,6 +63,7 @@ struct perf_file clock_file(uint64_t more)
     add_event(&file, "cpu-clock",
               (struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
                                         .config = PERF_COUNT_SW_CPU_CLOCK,
+                                        .enable_on_exec = 1,
                                         .sample_type = USUAL_FIELDS | more });
     return file;
 }

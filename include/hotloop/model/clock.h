@@ -17,7 +17,7 @@ enum hl_pace {
 };
 
 struct hl_sample {
-    uint64_t time; /* nanoseconds on any clock; 0 if unknown, which leaves its event no seconds */
+    uint64_t time; /* nanoseconds on any clock; 0 if unknown, which leaves its event no `time` */
     double count;
     hl_site_id site;
     hl_frame_id callers; /* or HL_NONE */

@@ -13,7 +13,7 @@ enum {
 };
 
 enum type { HARDWARE, SOFTWARE, TRACEPOINT, HARDWARE_CACHE, RAW, BREAKPOINT };
-enum { CYCLES = 0, REF_CYCLES = 9, CPU_CLOCK = 0, TASK_CLOCK = 1 };
+enum { CYCLES = 0, REF_CYCLES = 9, CPU_CLOCK = 0, TASK_CLOCK = 1, DUMMY = 9 };
 
 /* Numbers of bits. */
 enum flag {
@@ -21,6 +21,7 @@ enum flag {
     EXCLUDE_USER = 4,
     EXCLUDE_KERNEL = 5,
     BY_FREQUENCY = 10,
+    ENABLE_ON_EXEC = 12,
     SAMPLE_ID_ALL = 18,
     EXCLUDE_USER_CHAIN = 22,
     DEFER_USER_CHAIN = 38
@@ -179,6 +180,11 @@ bool hl_perf_sample_tail(const struct perf_attr *attr, struct hl_str body,
 bool hl_perf_counts_by_thread(const struct perf_attr *attr)
 {
     return has(attr->flags, INHERIT);
+}
+
+bool hl_perf_starts_with_program(const struct perf_attr *attr)
+{
+    return has(attr->flags, ENABLE_ON_EXEC) && !(attr->type == SOFTWARE && attr->config == DUMMY);
 }
 
 bool hl_perf_leaves_out_kernel(const struct perf_attr *attr)

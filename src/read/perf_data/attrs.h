@@ -74,6 +74,8 @@ static inline size_t hl_perf_needed_length(const struct perf_attr *attr, struct 
 
 /* Whether the counters of an event's threads run apart, though they have one id. */
 bool hl_perf_counts_by_thread(const struct perf_attr *attr);
+/* Whether sampling began with the program's exec, and not on a signal, after a delay or at once. */
+bool hl_perf_starts_with_program(const struct perf_attr *attr);
 bool hl_perf_leaves_out_kernel(const struct perf_attr *attr);
 
 /* Whether the event is known by a number of the CPU's own, so that only its name tells what it is.

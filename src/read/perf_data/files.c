@@ -110,7 +110,7 @@ static void map_in_process(struct perf_files *files, struct perf_tasks *tasks,
         bool is_file = path.at[0] != '[';
         mapping.file = find_file(files, hl_intern(names, path), build_id_of_mapping(names, record));
         mapping.bias = mapping.start - (is_file ? u64_at(record->body, OFFSET_AT) : 0);
-        if (is_file && !(record->misc & MISC_MMAP_DATA) && !is_loader(path))
+        if (is_file && !is_loader(path))
             learn_role(&files->all.at[mapping.file], process);
     }
     hl_perf_space_map(&process->space, mapping, ++files->last_version);
@@ -124,6 +124,9 @@ void hl_perf_map_file(struct perf_files *files, struct perf_tasks *tasks,
     struct hl_str path =
         text_at(record->body, record->type == RECORD_MMAP2 ? MMAP2_PATH_AT : MMAP_PATH_AT);
     unsigned mode = record->misc & MISC_MODE;
+    /* No code runs in data, and junk on a stack often points there. */
+    if (record->misc & MISC_MMAP_DATA)
+        return;
     if (mode == MODE_KERNEL)
         map_in_kernel(files, mapping, path, record);
     else if (mode < MODE_GUEST_KERNEL)

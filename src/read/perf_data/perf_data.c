@@ -148,9 +148,8 @@ static bool read_all(struct reading *reading, struct hl_source *input, struct hl
     }
     recording->incomplete |= reading->header.unfinished || hl_source_was_cut(first);
     if (reading->header.unfinished)
-        hl_add_note(recording->profile,
-                    "perf did not finish this recording, as when a job's time "
-                    "limit kills it. These are the samples that it had written.");
+        hl_add_note(recording->profile, "perf did not finish this recording, as when a job's time "
+                                        "limit kills it. What it had not yet written is lost.");
     if (!hl_perf_read_features(first, recording, &reading->header) && !recording->incomplete)
         hl_add_note(recording->profile,
                     "The end of the recording is cut short or damaged. It has "

@@ -34,8 +34,9 @@ bool hl_perf_recording_add_attr(struct perf_recording *recording, struct hl_str 
     struct hl_profile *profile = recording->profile;
     hl_name number = hl_internf(profile->names, "%zu", profile->events.count);
     hl_event_id event = hl_find_event(profile, hl_name_str(profile->names, number));
-    hl_clock_set_pace(recording->clock, event,
-                      hl_perf_likely_pace(&HL_LAST(&recording->attrs.all)));
+    const struct perf_attr *attr = &HL_LAST(&recording->attrs.all);
+    hl_clock_set_pace(recording->clock, event, hl_perf_likely_pace(attr));
+    recording->samples_all_along |= hl_perf_starts_with_program(attr);
     return true;
 }
 

@@ -38,9 +38,10 @@ struct perf_recording {
     /* perf reports losses as they happen, and some versions once more at the end. */
     uint64_t lost_records, lost_samples;
     uint64_t throttles, unreadable;
-    double duration; /* in seconds, of what was recorded; known once it is finished */
-    bool has_trace;  /* of the processor's, which is not decoded */
-    bool incomplete; /* the run went on after the last record */
+    double duration;        /* in seconds, of what was recorded; known once it is finished */
+    bool samples_all_along; /* so that its records of any kind mark the length of the run */
+    bool has_trace;         /* of the processor's, which is not decoded */
+    bool incomplete;        /* the run went on after the last record */
 };
 
 /* The recording must not move afterwards. */

@@ -147,7 +147,8 @@ static void apply_fork(struct perf_recording *recording, const struct perf_recor
 static void apply_change(struct perf_recording *recording, const struct perf_queued *queued)
 {
     struct perf_record record = perf_queued_record(queued);
-    hl_clock_witness(recording->clock, queued->time);
+    if (recording->samples_all_along)
+        hl_clock_witness(recording->clock, queued->time);
     recording->changes++;
     if (record.type == RECORD_MMAP || record.type == RECORD_MMAP2)
         hl_perf_map_file(&recording->files, &recording->tasks, &record);

@@ -135,6 +135,28 @@ static void the_run_lasts_from_its_exec_to_its_exit(void **state)
     assert_near(profile->idle_time, 0.4, 1e-9);
 }
 
+static void the_delay_before_sampling_starts_is_not_idle_time(void **state)
+{
+    struct perf_file file = clock_file(0);
+    file.attrs[0].enable_on_exec = 0;
+    add_comm(&file, 1, 1, "app", true);
+    file.now += 500 * MILLISECOND;
+    for (int i = 0; i < 100; i++)
+        add_sample(&file, .period = MILLISECOND);
+    assert_near(given_file(*state, &file)->idle_time, 0, 1e-9);
+}
+
+static void a_clock_without_timestamps_gives_only_cpu_time(void **state)
+{
+    struct perf_file file = clock_file(0);
+    file.attrs[0].sample_type &= ~PERF_SAMPLE_TIME;
+    add_sample(&file, .period = 250 * MILLISECOND);
+    const struct hl_profile *profile = given_file(*state, &file);
+    assert_near(figure_of(profile, profile->sites.at[0].node, HL_CPU_TIME), 0.25, 1e-12);
+    assert_unknown(figure_of(profile, profile->sites.at[0].node, HL_TIME));
+    assert_unknown(profile->slice_time);
+}
+
 static void losses_that_perf_repeats_at_the_end_count_once_and_are_not_idle_time(void **state)
 {
     struct perf_file file = clock_file(0);
@@ -187,6 +209,8 @@ int main(void)
         FIXTURE_TEST(only_events_that_tick_with_time_give_seconds),
         FIXTURE_TEST(events_without_names_get_the_usual_ones_and_stay_apart),
         FIXTURE_TEST(the_run_lasts_from_its_exec_to_its_exit),
+        FIXTURE_TEST(the_delay_before_sampling_starts_is_not_idle_time),
+        FIXTURE_TEST(a_clock_without_timestamps_gives_only_cpu_time),
         FIXTURE_TEST(losses_that_perf_repeats_at_the_end_count_once_and_are_not_idle_time),
         FIXTURE_TEST(samples_of_no_event_or_with_too_long_a_chain_are_left_out),
         FIXTURE_TEST(the_command_is_told_from_perfs_own_arguments),
