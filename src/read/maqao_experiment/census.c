@@ -8,6 +8,7 @@ static void read_categorization(struct hl_xp_run *run, struct hl_xp_table *table
     size_t metric = hl_xp_column(table, "Metric"), host = hl_xp_column(table, "Node");
     size_t process = hl_xp_column(table, "Process"), thread = hl_xp_column(table, "Thread");
     size_t time = hl_xp_column(table, "Time (s)");
+    table->cells_wanted = HL_MAX(time, thread) + 1; /* The others come before the thread. */
     /* From 2025 the rows come once for each event that was sampled, and time is the first. */
     hl_name first_event = 0;
     while (hl_xp_table_next(table)) {

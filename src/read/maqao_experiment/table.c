@@ -59,10 +59,20 @@ static bool is_empty(const struct hl_cells *cells)
     return true;
 }
 
+/* Saves splitting cells that nobody looks at. A quoted one could hold the separator. */
+static struct hl_str wanted_part(const struct hl_xp_table *table, struct hl_str line)
+{
+    struct hl_str rest = line, cell;
+    for (size_t i = 0; i < table->cells_wanted; i++)
+        hl_str_next_field(&rest, table->separator, &cell);
+    struct hl_str part = hl_str_slice(line, 0, line.length - rest.length);
+    return part.length && hl_str_find_byte(part, '"') == HL_NOT_FOUND ? part : line;
+}
+
 bool hl_xp_table_next(struct hl_xp_table *table)
 {
     for (struct hl_str line; hl_source_next_line(table->source, &line);) {
-        hl_split_cells(&table->row, line, table->separator);
+        hl_split_cells(&table->row, wanted_part(table, line), table->separator);
         if (!is_empty(&table->row) && !hl_str_equal(line, hl_buf_str(&table->header_line)))
             return true;
     }

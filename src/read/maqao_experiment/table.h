@@ -13,6 +13,7 @@ struct hl_xp_table {
     struct hl_buf header_line; /* what `header` borrows from */
     struct hl_notation notation;
     char separator;
+    size_t cells_wanted; /* if not 0, a row may lack the cells after that many */
 };
 
 /* Whether one of the first lines of the text is a header with that column. */
