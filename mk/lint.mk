@@ -24,9 +24,9 @@ lint-layers:
 lint-scripts:
 	$(QUIET)shellcheck .ci/run scripts/*.sh completions/hotloop.bash
 
-# At the level "style", mandoc also wants each page that ours refer to to be installed.
+# Whether the pages that ours refer to are installed says nothing about ours.
 lint-man: check-generated
-	$(QUIET)mandoc -T lint -W warning man/hotloop.1 man/hotloop.5
+	$(QUIET)! mandoc -T lint man/hotloop.[15] 2>&1 | grep -vE 'referenced manual|mandoc\.db'
 
 # Some warnings come only from the optimiser, so this compiles for real.
 lint-gcc lint-clang: lint-%:

@@ -1,0 +1,67 @@
+# Completion of hotloop in bash. `make man` writes the generated part.
+# shellcheck shell=bash
+
+_hotloop() {
+    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
+    local commands options paths='' words=''
+
+    # Bash splits --option=value into three words.
+    if [[ $current == = ]]; then
+        current=
+    elif [[ $previous == = ]]; then
+        previous=${COMP_WORDS[COMP_CWORD - 2]}
+    fi
+
+    # BEGIN generated bash
+    commands=( report )
+    options=( --run --baseline --event --group --metric --sort --reverse --module --category --hide-module --hide-category --match --min --depth --limit --format --symfs --theme --config --ascii --help --version )
+    case ${COMP_WORDS[1]} in
+    report) options+=( ) ;;
+    *) options+=( ) ;;
+    esac
+    case $previous in
+    --run) paths=none words='' ;;
+    --baseline) paths=none words='' ;;
+    --event) paths=none words='' ;;
+    --group) paths=none words='none source module category file scope command' ;;
+    --metric) paths=none words='coverage self_coverage total_coverage time self_time cpu_time max_time max_time_pct threads coverage_dev time_dev samples count self_count gflops vector_ratio vector_efficiency vector_bits speedup efficiency run_count' ;;
+    --sort) paths=none words='name delta coverage self_coverage total_coverage time self_time cpu_time max_time max_time_pct threads coverage_dev time_dev samples count self_count gflops vector_ratio vector_efficiency vector_bits speedup efficiency run_count' ;;
+    --module) paths=none words='' ;;
+    --category) paths=none words='Exe MPI OMP TBB Math System Pthread IO String Memory Others' ;;
+    --hide-module) paths=none words='' ;;
+    --hide-category) paths=none words='Exe MPI OMP TBB Math System Pthread IO String Memory Others' ;;
+    --match) paths=none words='' ;;
+    --min) paths=none words='' ;;
+    --depth) paths=none words='' ;;
+    --limit) paths=none words='' ;;
+    --format) paths=none words='text csv json markdown' ;;
+    --symfs) paths=directories words='' ;;
+    --theme) paths=files words='default dark light colour-blind monochrome' ;;
+    --config) paths=files words='' ;;
+    esac
+    # END generated
+
+    # It is no option's argument.
+    if [[ -z $paths ]]; then
+        paths=files
+        if [[ $current == -* ]]; then
+            paths=none words=${options[*]}
+        elif ((COMP_CWORD == 1)); then
+            words=${commands[*]}
+        fi
+    fi
+
+    mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+    case $paths in
+    files) compopt -o default ;;
+    directories) compopt -o dirnames ;;
+    esac
+
+    # Bash offers files by itself only when no word fits.
+    if [[ $paths == files && ${#COMPREPLY[@]} -gt 0 ]]; then
+        compopt -o filenames
+        mapfile -t -O ${#COMPREPLY[@]} COMPREPLY < <(compgen -f -- "$current")
+    fi
+}
+
+complete -F _hotloop hotloop

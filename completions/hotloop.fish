@@ -1,0 +1,41 @@
+# Completion of hotloop in fish. `make man` writes the generated part.
+
+set -g __hotloop_commands
+
+function __hotloop_add_command -a name help
+    set -a __hotloop_commands $name
+    complete -c hotloop -n 'test (count (commandline -opc)) = 1' -a $name -d $help
+end
+
+# Browsing is the command ''.
+function __hotloop_command_is
+    set -l word (commandline -opc)[2]
+    contains -- "$word" $__hotloop_commands; or set word ''
+    contains -- $word $argv
+end
+
+# BEGIN generated fish
+__hotloop_add_command report "print the tree"
+complete -c hotloop -l run -x -d "the next inputs are repeats of one run"
+complete -c hotloop -l baseline -x -d "compare with the run of this label or number"
+complete -c hotloop -l event -x -d "the event or sample type to count"
+complete -c hotloop -l group -x -a 'none source module category file scope command' -d "none, source, module, category, file, scope or command"
+complete -c hotloop -l metric -x -a 'coverage self_coverage total_coverage time self_time cpu_time max_time max_time_pct threads coverage_dev time_dev samples count self_count gflops vector_ratio vector_efficiency vector_bits speedup efficiency run_count' -d "the metric to show: time, coverage, max_time, ..."
+complete -c hotloop -l sort -x -a 'name delta coverage self_coverage total_coverage time self_time cpu_time max_time max_time_pct threads coverage_dev time_dev samples count self_count gflops vector_ratio vector_efficiency vector_bits speedup efficiency run_count' -d "name, delta, METRIC or METRIC:RUN"
+complete -c hotloop -l reverse -d "invert the order"
+complete -c hotloop -l module -x -d "only these modules"
+complete -c hotloop -l category -x -a 'Exe MPI OMP TBB Math System Pthread IO String Memory Others' -d "only these categories"
+complete -c hotloop -l hide-module -x -d "not these modules"
+complete -c hotloop -l hide-category -x -a 'Exe MPI OMP TBB Math System Pthread IO String Memory Others' -d "not these categories"
+complete -c hotloop -l match -x -d "only functions whose full name matches"
+complete -c hotloop -l min -x -d "only rows with this coverage in some run"
+complete -c hotloop -l depth -x -d "only this many levels"
+complete -c hotloop -l limit -x -d "only this many top-level rows"
+complete -c hotloop -l format -x -a 'text csv json markdown' -d "text, csv, json or markdown"
+complete -c hotloop -l symfs -x -a '(__fish_complete_directories)' -d "look for binaries under this directory"
+complete -c hotloop -l theme -r -a 'default dark light colour-blind monochrome' -d "a theme's name or file"
+complete -c hotloop -l config -r -d "read this config, not the usual one"
+complete -c hotloop -l ascii -d "draw with ASCII only"
+complete -c hotloop -l help -s h -d "print this help"
+complete -c hotloop -l version -d "print the version"
+# END generated

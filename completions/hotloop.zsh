@@ -1,0 +1,50 @@
+#compdef hotloop
+# Completion of hotloop in zsh, to be installed as _hotloop. `make man` writes the generated part.
+
+local -a subcommands specs
+local subcommand
+
+# Takes the commands that have the option, as "<one><other>" or "" for all, and its specs.
+_hotloop_option() {
+    subcommand=${${(M)subcommands:#${words[2]}:*}%%:*}
+    [[ -z $1 || $1 == *"<$subcommand>"* ]] && specs+=("${@:2}")
+}
+
+# _arguments puts options for compadd before the words.
+_hotloop_word_or_file() {
+    compadd "$@"
+    _files
+}
+
+_hotloop_first_word() {
+    _describe command subcommands
+    _files
+}
+
+# BEGIN generated zsh
+subcommands+=("report:print the tree")
+_hotloop_option '' "*--run=[the next inputs are repeats of one run]:LABEL: "
+_hotloop_option '' "*--baseline=[compare with the run of this label or number]:RUN: "
+_hotloop_option '' "*--event=[the event or sample type to count]:EVENT: "
+_hotloop_option '' "*--group=[none, source, module, category, file, scope or command]:KEY:(none source module category file scope command)"
+_hotloop_option '' "*--metric=[the metric to show: time, coverage, max_time, ...]:METRIC:(coverage self_coverage total_coverage time self_time cpu_time max_time max_time_pct threads coverage_dev time_dev samples count self_count gflops vector_ratio vector_efficiency vector_bits speedup efficiency run_count)"
+_hotloop_option '' "*--sort=[name, delta, METRIC or METRIC:RUN]:KEY:(name delta coverage self_coverage total_coverage time self_time cpu_time max_time max_time_pct threads coverage_dev time_dev samples count self_count gflops vector_ratio vector_efficiency vector_bits speedup efficiency run_count)"
+_hotloop_option '' "*--reverse[invert the order]"
+_hotloop_option '' "*--module=[only these modules]:GLOB: "
+_hotloop_option '' "*--category=[only these categories]:GLOB:(Exe MPI OMP TBB Math System Pthread IO String Memory Others)"
+_hotloop_option '' "*--hide-module=[not these modules]:GLOB: "
+_hotloop_option '' "*--hide-category=[not these categories]:GLOB:(Exe MPI OMP TBB Math System Pthread IO String Memory Others)"
+_hotloop_option '' "*--match=[only functions whose full name matches]:REGEX: "
+_hotloop_option '' "*--min=[only rows with this coverage in some run]:PCT: "
+_hotloop_option '' "*--depth=[only this many levels]:N: "
+_hotloop_option '' "*--limit=[only this many top-level rows]:N: "
+_hotloop_option '' "*--format=[text, csv, json or markdown]:FORMAT:(text csv json markdown)"
+_hotloop_option '' "*--symfs=[look for binaries under this directory]:DIR:_files -/"
+_hotloop_option '' "*--theme=[a theme's name or file]:THEME:_hotloop_word_or_file default dark light colour-blind monochrome"
+_hotloop_option '' "*--config=[read this config, not the usual one]:FILE:_files"
+_hotloop_option '' "*--ascii[draw with ASCII only]"
+_hotloop_option '' '*'{-h,--help}"[print this help]"
+_hotloop_option '' "*--version[print the version]"
+# END generated
+
+_arguments -S $specs '1: :_hotloop_first_word' '*:input:_files'
