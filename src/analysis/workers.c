@@ -100,6 +100,8 @@ static void gather(struct hl_workers *workers, const struct hl_profile *profile,
         worker->threads += *seen == HL_NONE && thread->tid != HL_NONE;
         *seen = id;
         worker->command = thread->command;
+        worker->host = thread->host;
+        workers->several_hosts |= thread->host != profile->threads.at[0].host;
         for (enum hl_load load = 0; load < HL_LOADS; load++) {
             worker->load[load] += scale * tallies[id].load[load];
             workers->sum[load] += scale * tallies[id].load[load];

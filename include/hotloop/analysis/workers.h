@@ -18,8 +18,8 @@ enum hl_load {
 };
 
 struct hl_worker {
-    struct hl_thread who; /* as a query names it: the fields below its level are unknown */
-    hl_name command;      /* the last that it ran */
+    struct hl_thread who;  /* as a query names it: the fields below its level are unknown */
+    hl_name host, command; /* of its last thread */
     uint32_t threads;
     double load[HL_LOADS]; /* summed over its threads */
 };
@@ -29,6 +29,7 @@ struct hl_workers {
     enum hl_metric metric;        /* of the loads: HL_CPU_TIME, else HL_COUNT, else HL_COVERAGE */
     HL_VEC(struct hl_worker) all; /* those with any cost; empty if the input does not tell them */
     double sum[HL_LOADS];
+    bool several_hosts;
     double row_waiting; /* the part of sum[HL_LOAD_ROW] that is waiting */
 };
 

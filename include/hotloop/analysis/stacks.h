@@ -1,0 +1,55 @@
+/* The call stacks of all runs, merged into one tree of the functions' rows. */
+#ifndef HOTLOOP_ANALYSIS_STACKS_H
+#define HOTLOOP_ANALYSIS_STACKS_H
+
+#include "hotloop/compare/tree.h"
+
+/* In one run; the mean over its repeats. */
+struct hl_call_cost {
+    double share;  /* % of the run */
+    double amount; /* in the metric that was asked for */
+};
+
+static inline void hl_call_cost_add(struct hl_call_cost *sum, struct hl_call_cost more)
+{
+    sum->share += more.share;
+    sum->amount += more.amount;
+}
+
+/* A function at the end of one path of calls. Callers come before their callees. */
+struct hl_stack {
+    hl_row_id row;
+    uint32_t caller, first_callee, next_callee; /* or HL_NONE */
+    bool recursive;                             /* it stands for several frames in a row */
+};
+
+/* The stack above all others. It has no row. */
+enum { HL_TOP_STACK = 0 };
+
+enum hl_recursion { HL_KEEP_RECURSION, HL_JOIN_RECURSION };
+
+struct hl_stacks {
+    const struct hl_tree *tree;
+    HL_VEC(struct hl_stack) all;
+    HL_VEC(struct hl_call_cost) costs; /* for each stack, one for each run */
+};
+
+/* Whether every repeat of the run has stacks. Other runs are left out. */
+bool hl_run_has_stacks(const struct hl_tree *tree, uint32_t run);
+
+/* Each stack gets the cost of the samples that end in it. `amount` is HL_TIME, HL_COUNT, HL_SAMPLES
+ * or HL_COVERAGE. */
+void hl_stacks_make(struct hl_stacks *stacks, const struct hl_tree *tree, enum hl_metric amount,
+                    enum hl_recursion recursion);
+void hl_stacks_free(struct hl_stacks *stacks);
+
+/* Makes each stack's cost include its callees'. */
+void hl_stacks_add_callees(struct hl_stacks *stacks);
+
+/* Its costs, by run. */
+static inline struct hl_call_cost *hl_stack_costs(const struct hl_stacks *stacks, uint32_t stack)
+{
+    return &stacks->costs.at[stack * stacks->tree->study->runs.count];
+}
+
+#endif

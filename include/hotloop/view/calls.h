@@ -1,0 +1,41 @@
+/* The table of callers and callees. The screen and the text report share it. */
+#ifndef HOTLOOP_VIEW_CALLS_H
+#define HOTLOOP_VIEW_CALLS_H
+
+#include "hotloop/analysis/calls.h"
+#include "hotloop/view/canvas.h"
+#include "hotloop/view/format.h"
+
+/* How to get call paths, for when there are none. */
+extern const char hl_how_to_record_stacks[];
+
+struct hl_call_table {
+    const struct hl_view *view;
+    const struct hl_calls *calls;
+    const struct hl_labels *labels;
+    uint32_t focus; /* a run to keep in sight */
+    bool shares;    /* compare runs in total_coverage, and not in the tree's amount */
+};
+
+/* The run whose change from the baseline is shown: the focused one, unless it is the baseline. */
+uint32_t hl_compared_run(const struct hl_view *view, uint32_t focus);
+
+/* Appends the change of a branch's cost from the baseline to that run. Returns its role. */
+enum hl_role hl_format_branch_change(struct hl_buf *out, const struct hl_call_table *table,
+                                     hl_branch_id branch, int width);
+
+/* Appends its function's name, or what else it stands for, in at most `width` columns. */
+void hl_format_branch(struct hl_buf *out, const struct hl_view *view, const struct hl_calls *calls,
+                      hl_branch_id branch, int width);
+
+/* What the reader must know about these figures, or NULL. `callers` is a root that has grown. */
+const char *hl_call_caveat(const struct hl_calls *calls, hl_branch_id callers);
+
+/* The width in which all runs show beside names of a usual length. */
+int hl_call_table_width(const struct hl_view *view);
+void hl_draw_call_headings(struct hl_canvas *canvas, const struct hl_call_table *table);
+/* Continues a line that hl_new_list_line started. The branch has grown. */
+void hl_put_branch(struct hl_canvas *canvas, const struct hl_call_table *table, hl_branch_id branch,
+                   bool open);
+
+#endif

@@ -1,0 +1,187 @@
+/* A branch holds a step for each stack that it stands for, and grows by taking each one further. */
+#include "analysis/branches.h"
+#include "hotloop/base/sort.h"
+
+static uint32_t run_count(const struct hl_calls *calls)
+{
+    return (uint32_t)calls->tree->study->runs.count;
+}
+
+void hl_calls_make(struct hl_calls *calls, const struct hl_tree *tree)
+{
+    *calls = (struct hl_calls){ .tree = tree };
+    for (uint32_t run = 0; run < run_count(calls); run++) {
+        if (hl_run_has_stacks(tree, run))
+            calls->source = HL_FROM_STACKS;
+        else if (calls->source == HL_NO_CALLS && hl_run_has_edges(tree, run))
+            calls->source = HL_FROM_EDGES;
+    }
+    hl_stacks_make(&calls->stacks, tree, tree->amount, HL_JOIN_RECURSION);
+    hl_stacks_add_callees(&calls->stacks);
+}
+
+void hl_calls_free(struct hl_calls *calls)
+{
+    hl_stacks_free(&calls->stacks);
+    HL_VEC_FREE(&calls->branches);
+    HL_VEC_FREE(&calls->costs);
+    HL_VEC_FREE(&calls->counts);
+    HL_VEC_FREE(&calls->children);
+    HL_VEC_FREE(&calls->steps);
+}
+
+bool hl_calls_cover(const struct hl_calls *calls, uint32_t run)
+{
+    return (calls->source == HL_FROM_EDGES ? hl_run_has_edges : hl_run_has_stacks)(calls->tree,
+                                                                                   run);
+}
+
+/* To the newest branch. */
+static void add_step(struct hl_calls *calls, struct hl_step step)
+{
+    struct hl_branch *branch = &HL_LAST(&calls->branches);
+    struct hl_call_cost *costs = hl_branch_costs(calls, (hl_branch_id)calls->branches.count - 1);
+    HL_PUSH(&calls->steps, step);
+    branch->step_count++;
+    branch->recursive |= calls->stacks.all.at[step.at].recursive;
+    for (uint32_t run = 0; run < run_count(calls); run++)
+        hl_call_cost_add(&costs[run], hl_stack_costs(&calls->stacks, step.from)[run]);
+}
+
+hl_branch_id hl_calls_of(struct hl_calls *calls, hl_row_id function, enum hl_direction direction)
+{
+    hl_branch_id root = hl_add_branch(calls, HL_NONE, function, direction);
+    if (calls->source == HL_FROM_EDGES) {
+        hl_grow_from_edges(calls, root);
+        return root;
+    }
+    bool *within = HL_NEW(bool, calls->stacks.all.count); /* a call of the function */
+    for (uint32_t id = HL_TOP_STACK + 1; id < calls->stacks.all.count; id++) {
+        const struct hl_stack *stack = &calls->stacks.all.at[id];
+        within[id] = within[stack->caller] || stack->row == function;
+        if (stack->row == function && within[stack->caller])
+            calls->branches.at[root].recursive = true;
+        else if (stack->row == function)
+            add_step(calls, (struct hl_step){ id, id });
+    }
+    free(within);
+    return root;
+}
+
+hl_branch_id hl_calls_of_run(struct hl_calls *calls)
+{
+    hl_branch_id root = hl_add_branch(calls, HL_NONE, HL_NONE, HL_CALLEES);
+    add_step(calls, (struct hl_step){ HL_TOP_STACK, HL_TOP_STACK });
+    return root;
+}
+
+typedef HL_VEC(struct hl_step) step_list;
+
+static void step_on(const struct hl_calls *calls, const struct hl_branch *branch, step_list *next)
+{
+    const struct hl_stack *stacks = calls->stacks.all.at;
+    for (uint32_t i = 0; i < branch->step_count; i++) {
+        struct hl_step step = calls->steps.at[branch->first_step + i];
+        if (branch->direction == HL_CALLEES) {
+            for (uint32_t at = stacks[step.at].first_callee; at != HL_NONE;
+                 at = stacks[at].next_callee)
+                HL_PUSH(next, (struct hl_step){ at, at });
+        } else if (stacks[step.at].caller != HL_TOP_STACK) {
+            HL_PUSH(next, (struct hl_step){ stacks[step.at].caller, step.from });
+        }
+    }
+}
+
+/* Adds a child for what the branches from `first` on leave of the parent's cost, if anything. */
+static void add_rest(struct hl_calls *calls, hl_branch_id parent, hl_branch_id first)
+{
+    static const double rounding = 1e-10;
+    hl_branch_id end = (hl_branch_id)calls->branches.count, rest = HL_NONE;
+    for (uint32_t run = 0; run < run_count(calls); run++) {
+        struct hl_call_cost whole = hl_branch_cost(calls, parent, run), sum = { 0 };
+        for (hl_branch_id child = first; child < end; child++)
+            hl_call_cost_add(&sum, hl_branch_cost(calls, child, run));
+        if (!(fabs(whole.share - sum.share) > rounding * fabs(whole.share)))
+            continue;
+        if (rest == HL_NONE)
+            rest = hl_add_branch(calls, parent, HL_NONE, calls->branches.at[parent].direction);
+        hl_branch_costs(calls, rest)[run] =
+            (struct hl_call_cost){ whole.share - sum.share, whole.amount - sum.amount };
+    }
+}
+
+static void grow(struct hl_calls *calls, hl_branch_id id)
+{
+    const struct hl_branch branch = calls->branches.at[id];
+    hl_branch_id first = (hl_branch_id)calls->branches.count;
+    step_list next = { 0 };
+    step_on(calls, &branch, &next);
+    struct hl_keyed *by_row = HL_NEW(struct hl_keyed, next.count);
+    for (uint32_t i = 0; i < next.count; i++)
+        by_row[i] = (struct hl_keyed){ calls->stacks.all.at[next.at[i].at].row, i };
+    hl_sort_keyed(by_row, next.count);
+    for (size_t i = 0; i < next.count; i++) {
+        if (i == 0 || by_row[i].key != by_row[i - 1].key)
+            hl_add_branch(calls, id, (hl_row_id)by_row[i].key, branch.direction);
+        add_step(calls, next.at[by_row[i].item]);
+    }
+    /* At the end of a path the rest is all there is, which only a root needs to say. */
+    if (next.count || branch.parent == HL_NONE)
+        add_rest(calls, id, first);
+    hl_adopt_branches(calls, id, first);
+    free(by_row);
+    HL_VEC_FREE(&next);
+}
+
+uint32_t hl_branch_child_count(struct hl_calls *calls, hl_branch_id branch)
+{
+    if (calls->branches.at[branch].first_child == HL_NONE)
+        grow(calls, branch);
+    return calls->branches.at[branch].child_count;
+}
+
+static hl_branch_id child_with_row(struct hl_calls *calls, hl_branch_id branch, hl_row_id row)
+{
+    for (uint32_t i = 0; i < hl_branch_child_count(calls, branch); i++) {
+        if (calls->branches.at[hl_branch_child(calls, branch, i)].row == row)
+            return hl_branch_child(calls, branch, i);
+    }
+    return branch;
+}
+
+hl_branch_id hl_calls_find(struct hl_calls *calls, hl_branch_id root, hl_row_id function,
+                           uint32_t run)
+{
+    const struct hl_stacks *stacks = &calls->stacks;
+    uint32_t best = HL_TOP_STACK;
+    double most = 0;
+    for (uint32_t id = HL_TOP_STACK + 1; id < stacks->all.count; id++) {
+        if (stacks->all.at[id].row == function && hl_stack_costs(stacks, id)[run].share > most) {
+            most = hl_stack_costs(stacks, id)[run].share;
+            best = id;
+        }
+    }
+    HL_VEC(hl_row_id) path = { 0 };
+    for (; best != HL_TOP_STACK; best = stacks->all.at[best].caller)
+        HL_PUSH(&path, stacks->all.at[best].row);
+    hl_branch_id branch = root;
+    while (path.count)
+        branch = child_with_row(calls, branch, path.at[--path.count]);
+    HL_VEC_FREE(&path);
+    return branch;
+}
+
+void hl_calls_walk(struct hl_calls *calls, hl_branch_id top, hl_branch_visitor *visit,
+                   void *context)
+{
+    HL_VEC(hl_branch_id) waiting = { 0 };
+    HL_PUSH(&waiting, top);
+    while (waiting.count) {
+        hl_branch_id branch = waiting.at[--waiting.count];
+        if (!visit(context, branch))
+            continue;
+        for (uint32_t i = hl_branch_child_count(calls, branch); i-- > 0;)
+            HL_PUSH(&waiting, hl_branch_child(calls, branch, i));
+    }
+    HL_VEC_FREE(&waiting);
+}

@@ -1,0 +1,151 @@
+#include "hotloop/analysis/stacks.h"
+
+bool hl_run_has_stacks(const struct hl_tree *tree, uint32_t run)
+{
+    const struct hl_run *own = &tree->study->runs.at[run];
+    for (uint32_t i = 0; i < own->profile_count; i++) {
+        const struct hl_event *event = tree->figures[own->first_profile + i].event;
+        if (!event || !event->has_stacks)
+            return false;
+    }
+    return true;
+}
+
+struct merger {
+    struct hl_stacks *stacks;
+    enum hl_metric amount;
+    enum hl_recursion recursion;
+    struct hl_index index;
+    /* Of the profile being merged: */
+    const struct hl_profile *profile;
+    hl_row_id *row_of_site;
+    uint32_t *stack_of_frame; /* HL_NONE until a cost needs it */
+    HL_VEC(hl_frame_id) path;
+};
+
+/* The first callee stays first. */
+static uint32_t add_stack(struct hl_stacks *stacks, uint32_t caller, hl_row_id row)
+{
+    uint32_t id = (uint32_t)stacks->all.count;
+    HL_PUSH(&stacks->all, (struct hl_stack){ row, caller, HL_NONE, HL_NONE, false });
+    if (caller != HL_NONE) {
+        uint32_t *link = &stacks->all.at[caller].first_callee;
+        if (*link != HL_NONE)
+            link = &stacks->all.at[*link].next_callee;
+        stacks->all.at[id].next_callee = *link;
+        *link = id;
+    }
+    for (size_t run = 0; run < stacks->tree->study->runs.count; run++)
+        HL_PUSH(&stacks->costs, (struct hl_call_cost){ 0 });
+    return id;
+}
+
+/* Most stacks have one callee, which needs no hashing: only the later ones are indexed. */
+static uint32_t find_stack(struct merger *merger, uint32_t caller, hl_row_id row)
+{
+    struct hl_stacks *stacks = merger->stacks;
+    uint32_t id = stacks->all.at[caller].first_callee;
+    if (id == HL_NONE)
+        return add_stack(stacks, caller, row);
+    if (stacks->all.at[id].row == row)
+        return id;
+    struct hl_probe probe = hl_index_probe(&merger->index, hl_hash(0, hl_pair(caller, row)));
+    while (hl_index_next(&merger->index, &probe, &id)) {
+        if (stacks->all.at[id].caller == caller && stacks->all.at[id].row == row)
+            return id;
+    }
+    id = add_stack(stacks, caller, row);
+    hl_index_add(&merger->index, probe, id);
+    return id;
+}
+
+/* Code that has no row has no cost either, and is passed over. */
+static uint32_t step_into(struct merger *merger, uint32_t caller, hl_site_id site)
+{
+    hl_row_id row = merger->row_of_site[site];
+    if (row == HL_NONE)
+        return caller;
+    if (merger->recursion == HL_KEEP_RECURSION || merger->stacks->all.at[caller].row != row)
+        return find_stack(merger, caller, row);
+    merger->stacks->all.at[caller].recursive = true;
+    return caller;
+}
+
+static uint32_t stack_of(struct merger *merger, hl_frame_id frame)
+{
+    const struct hl_frame *frames = merger->profile->frames.at;
+    for (; frame != HL_NONE && merger->stack_of_frame[frame] == HL_NONE;
+         frame = frames[frame].caller)
+        HL_PUSH(&merger->path, frame);
+    uint32_t stack = frame == HL_NONE ? HL_TOP_STACK : merger->stack_of_frame[frame];
+    while (merger->path.count) {
+        frame = merger->path.at[--merger->path.count];
+        stack = merger->stack_of_frame[frame] = step_into(merger, stack, frames[frame].site);
+    }
+    return stack;
+}
+
+static struct hl_call_cost cost_of(const struct merger *merger, struct hl_weight weight,
+                                   double whole, double repeats)
+{
+    double share = 100 * weight.count / whole;
+    double amount = merger->amount == HL_TIME      ? weight.time
+                    : merger->amount == HL_COUNT   ? weight.count
+                    : merger->amount == HL_SAMPLES ? weight.samples
+                                                   : share;
+    return (struct hl_call_cost){ share / repeats, amount / repeats };
+}
+
+static void merge_profile(struct merger *merger, uint32_t run, uint32_t index)
+{
+    const struct hl_tree *tree = merger->stacks->tree;
+    const struct hl_figures *figures = &tree->figures[index];
+    const struct hl_profile *profile = merger->profile = figures->profile;
+    merger->stack_of_frame = hl_alloc_indexes(profile->frames.count);
+    merger->row_of_site = HL_NEW(hl_row_id, profile->sites.count);
+    for (hl_site_id site = 0; site < profile->sites.count; site++)
+        merger->row_of_site[site] =
+            tree->row_of[index][hl_function_of(profile, profile->sites.at[site].node)];
+
+    double whole = figures->event->in_percent ? 100 : figures->total.count;
+    double repeats = tree->study->runs.at[run].profile_count;
+    HL_EACH (const struct hl_cost, cost, &figures->event->costs) {
+        if (figures->narrowed && !hl_query_takes(&tree->query, profile, cost))
+            continue;
+        uint32_t stack = step_into(merger, stack_of(merger, cost->callers), cost->site);
+        hl_call_cost_add(&hl_stack_costs(merger->stacks, stack)[run],
+                         cost_of(merger, cost->weight, whole, repeats));
+    }
+    free(merger->stack_of_frame);
+    free(merger->row_of_site);
+}
+
+void hl_stacks_make(struct hl_stacks *stacks, const struct hl_tree *tree, enum hl_metric amount,
+                    enum hl_recursion recursion)
+{
+    struct merger merger = { .stacks = stacks, .amount = amount, .recursion = recursion };
+    *stacks = (struct hl_stacks){ .tree = tree };
+    add_stack(stacks, HL_NONE, HL_NONE);
+    for (uint32_t run = 0; run < tree->study->runs.count; run++) {
+        const struct hl_run *own = &tree->study->runs.at[run];
+        for (uint32_t i = 0; i < own->profile_count && hl_run_has_stacks(tree, run); i++)
+            merge_profile(&merger, run, own->first_profile + i);
+    }
+    hl_index_free(&merger.index);
+    HL_VEC_FREE(&merger.path);
+}
+
+void hl_stacks_free(struct hl_stacks *stacks)
+{
+    HL_VEC_FREE(&stacks->all);
+    HL_VEC_FREE(&stacks->costs);
+}
+
+void hl_stacks_add_callees(struct hl_stacks *stacks)
+{
+    for (uint32_t stack = (uint32_t)stacks->all.count - 1; stack > HL_TOP_STACK; stack--) {
+        struct hl_call_cost *caller = hl_stack_costs(stacks, stacks->all.at[stack].caller);
+        for (size_t run = 0; run < stacks->tree->study->runs.count; run++)
+            hl_call_cost_add(&caller[run], hl_stack_costs(stacks, stack)[run]);
+    }
+}
