@@ -2,7 +2,6 @@
 
 #include "compare/cells.h"
 #include "hotloop/compare/inlined.h"
-#include "hotloop/compare/statistics.h"
 
 /* Smaller rows are not tested: each one would make the test of the others stricter. */
 static const double least_coverage = 1;
@@ -147,23 +146,55 @@ void hl_total_repeats(const struct hl_tree *tree, uint32_t run, enum hl_metric m
         list_repeats(&tree->study->runs.at[run], metric, hl_figure_of_total, tree, out);
 }
 
-static struct hl_moments moments_in(const struct hl_tree *tree, uint32_t run,
+static struct hl_moments moments_in(const struct hl_tree *tree, uint32_t run, enum hl_metric metric,
                                     hl_figure_source *figure, const void *context)
 {
     const struct hl_run *repeats = &tree->study->runs.at[run];
     double *values = HL_NEW(double, repeats->profile_count);
     for (uint32_t i = 0; i < repeats->profile_count; i++)
-        values[i] = hl_known_or(figure(context, repeats->first_profile + i, tree->amount), 0);
+        values[i] = figure(context, repeats->first_profile + i, metric);
     struct hl_moments moments = hl_moments_of(values, repeats->profile_count);
     free(values);
     return moments;
 }
 
-static struct hl_welch test_between(const struct hl_tree *tree, uint32_t baseline, uint32_t run,
-                                    hl_figure_source *figure, const void *context)
+struct hl_moments hl_run_moments(const struct hl_tree *tree, uint32_t run, enum hl_metric metric)
 {
-    return hl_welch_test(moments_in(tree, baseline, figure, context),
-                         moments_in(tree, run, figure, context));
+    return moments_in(tree, run, metric, hl_figure_of_total, tree);
+}
+
+static double wall_time_of(const void *study, uint32_t profile, hl_measure measure)
+{
+    (void)measure;
+    return ((const struct hl_study *)study)->profiles.at[profile]->wall_time;
+}
+
+static double idle_time_of(const void *study, uint32_t profile, hl_measure measure)
+{
+    (void)measure;
+    return ((const struct hl_study *)study)->profiles.at[profile]->idle_time;
+}
+
+struct hl_moments hl_run_wall_time(const struct hl_tree *tree, uint32_t run)
+{
+    return moments_in(tree, run, HL_TIME, wall_time_of, tree->study);
+}
+
+double hl_run_idle_time(const struct hl_tree *tree, uint32_t run)
+{
+    return moments_in(tree, run, HL_TIME, idle_time_of, tree->study).mean;
+}
+
+static double figure_or_zero(const void *item, uint32_t profile, hl_measure measure)
+{
+    return hl_known_or(hl_figure_of_item(item, profile, measure), 0);
+}
+
+static struct hl_welch test_item(const struct hl_located_item *at, uint32_t baseline, uint32_t run)
+{
+    const struct hl_tree *tree = at->groups->tree;
+    return hl_welch_test(moments_in(tree, baseline, tree->amount, figure_or_zero, at),
+                         moments_in(tree, run, tree->amount, figure_or_zero, at));
 }
 
 /* The items that are tested together: the rows, or else the groups. */
@@ -179,7 +210,7 @@ static double holm_level(const struct hl_groups *groups, bool of_rows, uint32_t 
         struct hl_located_item at = { groups,
                                       { of_rows ? HL_NONE : i, of_rows ? rows.at[i] : HL_NONE } };
         if (!obstacle_in(&at, baseline, run))
-            HL_PUSH(&p_values, test_between(tree, baseline, run, hl_figure_of_item, &at).p);
+            HL_PUSH(&p_values, test_item(&at, baseline, run).p);
     }
     double level = hl_holm_level(p_values.at, p_values.count, HL_ALPHA);
     HL_VEC_FREE(&rows);
@@ -230,7 +261,9 @@ struct hl_difference hl_run_difference(const struct hl_tree *tree, uint32_t base
         obstacle = "too few samples";
     if (obstacle)
         return untested(delta, obstacle);
-    return judged(tree, test_between(tree, baseline, run, hl_figure_of_total, tree), HL_ALPHA);
+    struct hl_welch test = hl_welch_test(hl_run_moments(tree, baseline, tree->amount),
+                                         hl_run_moments(tree, run, tree->amount));
+    return judged(tree, test, HL_ALPHA);
 }
 
 struct hl_difference hl_item_difference(const struct hl_groups *groups, struct hl_item item,
@@ -243,6 +276,6 @@ struct hl_difference hl_item_difference(const struct hl_groups *groups, struct h
         obstacle = obstacle_in(&at, baseline, run);
     if (obstacle)
         return untested(hl_item_delta(groups, item, baseline, run, tree->amount), obstacle);
-    return judged(tree, test_between(tree, baseline, run, hl_figure_of_item, &at),
+    return judged(tree, test_item(&at, baseline, run),
                   remembered_level(groups, item.row != HL_NONE, baseline, run));
 }

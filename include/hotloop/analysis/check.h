@@ -20,7 +20,9 @@ const char *hl_basis_name(enum hl_basis basis);
 /* A function that grew. Amounts are in the tree's `amount`. */
 struct hl_culprit {
     hl_row_id function;
-    hl_row_id loop;             /* the innermost one that has most of the growth, or HL_NONE */
+    hl_row_id loop; /* the innermost one that has most of the growth, or HL_NONE */
+    hl_row_id
+        inlined; /* a function that one run has inlined into it, or HL_NONE; `part` nets it out */
     double baseline, candidate; /* unknown where it is absent */
     struct hl_difference difference;
     double part; /* % of the run's growth; unknown if the run's amount did not grow */

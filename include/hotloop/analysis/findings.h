@@ -12,7 +12,7 @@ struct hl_finding {
     const char *sentence;    /* at most HL_SENTENCE_WIDTH columns */
     const char *explanation; /* a paragraph, not wrapped, with the figures and the gain */
     uint32_t run;            /* the one it is about */
-    /* A row, with HL_NONE for its group; or one of the groups given; or HL_NONE twice. */
+    /* Its row, or HL_NONE if it has none. The group is always HL_NONE. */
     struct hl_item item;
     /* The most that fixing it could save, as % of the run; unknown if there is nothing to fix. */
     double gain;

@@ -4,6 +4,7 @@
 #define HOTLOOP_COMPARE_DIFFERENCE_H
 
 #include "hotloop/compare/groups.h"
+#include "hotloop/compare/statistics.h"
 
 enum hl_verdict { HL_VERDICT_UNKNOWN, HL_FASTER, HL_SLOWER, HL_SAME };
 
@@ -32,6 +33,12 @@ double hl_item_delta(const struct hl_groups *groups, struct hl_item item, uint32
 /* The item's delta as % of the run's. It is negative for one that went the other way. */
 double hl_item_part(const struct hl_groups *groups, struct hl_item item, uint32_t baseline,
                     uint32_t run);
+
+/* Of a run's total, and of its wall time, over its repeats. The mean is unknown if any lacks it. */
+struct hl_moments hl_run_moments(const struct hl_tree *tree, uint32_t run, enum hl_metric metric);
+struct hl_moments hl_run_wall_time(const struct hl_tree *tree, uint32_t run);
+/* The mean of the seconds in which nothing ran, or unknown. */
+double hl_run_idle_time(const struct hl_tree *tree, uint32_t run);
 
 /* A figure in one repeat of a run. */
 struct hl_repeat {

@@ -1,0 +1,22 @@
+/* The functions that explain the difference between two runs. */
+#ifndef HOTLOOP_COMPARE_MOVERS_H
+#define HOTLOOP_COMPARE_MOVERS_H
+
+#include "hotloop/compare/groups.h"
+
+struct hl_mover {
+    hl_row_id row;
+    /* In the tree's `amount`. Cost that only passed between it and a clone, or a function that one
+     * run has inlined into it, is netted out. */
+    double delta;
+    hl_row_id inlined; /* the largest such function, or HL_NONE */
+    hl_row_id loop;    /* its innermost loop with most of the change, or HL_NONE */
+};
+
+typedef HL_VEC(struct hl_mover) hl_mover_list;
+
+/* The largest change first, either way. Tiny functions are left out. Empties `out` first. */
+void hl_find_movers(const struct hl_groups *groups, uint32_t baseline, uint32_t run,
+                    hl_mover_list *out);
+
+#endif

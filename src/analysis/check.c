@@ -1,0 +1,107 @@
+#include "hotloop/analysis/check.h"
+
+#include "hotloop/compare/movers.h"
+
+const char *hl_basis_name(enum hl_basis basis)
+{
+    static const char *const names[] = { [HL_WALL_TIME] = "wall time",
+                                         [HL_PROFILED_TIME] = "profiled time",
+                                         [HL_EVENT_COUNT] = "count" };
+    return names[basis];
+}
+
+static struct hl_moments moments_on(const struct hl_tree *tree, uint32_t run, enum hl_basis basis)
+{
+    if (basis == HL_WALL_TIME)
+        return hl_run_wall_time(tree, run);
+    return hl_run_moments(tree, run, basis == HL_PROFILED_TIME ? HL_TIME : HL_COUNT);
+}
+
+static bool count_the_same_event(const struct hl_tree *tree, uint32_t baseline, uint32_t candidate)
+{
+    const struct hl_event *first = hl_run_figures(tree, baseline)->event;
+    for (uint32_t p = 0; p < tree->study->profiles.count; p++) {
+        const struct hl_event *event = tree->figures[p].event;
+        if ((tree->run_of[p] == baseline || tree->run_of[p] == candidate) &&
+            (!first || !event || event->name != first->name || event->unit != first->unit))
+            return false;
+    }
+    return true;
+}
+
+static bool choose_basis(const struct hl_tree *tree, uint32_t baseline, uint32_t candidate,
+                         enum hl_basis *basis)
+{
+    for (*basis = HL_WALL_TIME; *basis <= HL_EVENT_COUNT; ++*basis) {
+        if (moments_on(tree, baseline, *basis).mean > 0 &&
+            moments_on(tree, candidate, *basis).mean > 0)
+            return *basis != HL_EVENT_COUNT || count_the_same_event(tree, baseline, candidate);
+    }
+    return false;
+}
+
+static struct hl_culprit culprit_of(const struct hl_groups *groups, const struct hl_mover *mover,
+                                    uint32_t baseline, uint32_t candidate)
+{
+    const struct hl_tree *tree = groups->tree;
+    struct hl_item item = { HL_NONE, mover->row };
+    double growth = hl_run_difference(tree, baseline, candidate).delta;
+    return (struct hl_culprit){
+        .function = mover->row,
+        .loop = mover->loop,
+        .inlined = mover->inlined,
+        .baseline = hl_item_value(groups, item, baseline, tree->amount),
+        .candidate = hl_item_value(groups, item, candidate, tree->amount),
+        .difference = hl_item_difference(groups, item, baseline, candidate),
+        .part = growth > 0 ? 100 * mover->delta / growth : HL_UNKNOWN,
+    };
+}
+
+static void find_culprits(struct hl_check *check, const struct hl_groups *groups, uint32_t baseline,
+                          uint32_t candidate)
+{
+    const struct hl_tree *tree = groups->tree;
+    const double least_part = 0.05; /* of the largest growth */
+    if (tree->amount == HL_COVERAGE)
+        return;
+    hl_mover_list movers = { 0 };
+    hl_find_movers(groups, baseline, candidate, &movers);
+    double largest = 0;
+    HL_EACH (const struct hl_mover, mover, &movers) {
+        largest = fmax(largest, mover->delta);
+        if (mover->delta > least_part * largest && check->culprit_count < HL_MOST_CULPRITS)
+            check->culprits[check->culprit_count++] =
+                culprit_of(groups, mover, baseline, candidate);
+    }
+    HL_VEC_FREE(&movers);
+}
+
+struct hl_check hl_check_runs(const struct hl_groups *groups, uint32_t baseline, uint32_t candidate,
+                              double limit)
+{
+    const struct hl_tree *tree = groups->tree;
+    struct hl_check check = { .outcome = HL_CHECK_PASSED };
+    if (!choose_basis(tree, baseline, candidate, &check.basis))
+        return (struct hl_check){
+            .outcome = HL_CHECK_REFUSED,
+            .refusal =
+                "the runs have neither seconds nor counts of one event in common, and shares "
+                "cannot tell which is slower"
+        };
+    struct hl_moments before = moments_on(tree, baseline, check.basis);
+    struct hl_moments after = moments_on(tree, candidate, check.basis);
+    struct hl_welch test = hl_welch_test(before, after);
+    double margin = hl_welch_margin(test, HL_ALPHA);
+    check.baseline = before.mean;
+    check.candidate = after.mean;
+    check.percent = 100 * test.difference / before.mean;
+    check.low = 100 * (test.difference - margin) / before.mean;
+    check.high = 100 * (test.difference + margin) / before.mean;
+    check.not_running = hl_run_idle_time(tree, candidate) - hl_run_idle_time(tree, baseline);
+    /* 1.1 is just 10% above 1, though not in binary. */
+    const double rounding = 1e-9;
+    if (check.percent > limit + rounding)
+        check.outcome = check.low <= 0 ? HL_CHECK_TOO_NOISY : HL_CHECK_SLOWER;
+    find_culprits(&check, groups, baseline, candidate);
+    return check;
+}

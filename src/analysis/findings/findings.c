@@ -1,0 +1,102 @@
+#include "analysis/findings/inquiry.h"
+
+static const struct {
+    const char *id;
+    hl_rule *apply;
+    bool compares; /* needs a run besides the baseline */
+} rules[] = {
+    { "speed", hl_rule_speed, true },
+    { "unlike-measures", hl_rule_unlike_measures, true },
+    { "cause", hl_rule_cause, true },
+    { "noise", hl_rule_noise, true },
+    { "unlike-setups", hl_rule_unlike_setups, true },
+    { "scaling", hl_rule_scaling, true },
+    { "few-samples", hl_rule_few_samples, false },
+    { "hot-spot", hl_rule_hot_spot, false },
+    { "waiting", hl_rule_waiting, false },
+    { "not-running", hl_rule_not_running, false },
+    { "unoptimised", hl_rule_unoptimised, false },
+    { "imbalance", hl_rule_imbalance, false },
+    { "scalar-loop", hl_rule_scalar_loop, false },
+    { "unstable", hl_rule_unstable, false },
+};
+
+enum { RULES = HL_COUNT_OF(rules) };
+
+static bool comes_before(const struct hl_draft *a, const struct hl_draft *b)
+{
+    return a->rank != b->rank ? a->rank < b->rank : a->size > b->size;
+}
+
+static void apply_rule(struct hl_inquiry *inquiry, size_t rule, struct hl_draft *draft)
+{
+    *draft = (struct hl_draft){ .row = HL_NONE,
+                                .run = inquiry->run,
+                                .rank = HL_RANK_OTHER,
+                                .gain = HL_UNKNOWN,
+                                .size = HL_UNKNOWN };
+    bool compares = rules[rule].compares;
+    if (compares && inquiry->run == inquiry->baseline)
+        return;
+    /* Among several runs, a sentence on one of them says which. */
+    if (!compares && inquiry->tree->study->runs.count > 1)
+        hl_say(inquiry, draft, "%s: ", hl_word_for_run(inquiry, inquiry->run));
+    rules[rule].apply(inquiry, draft);
+    draft->size = hl_known_or(draft->size, hl_known_or(draft->gain, 0));
+    if (hl_known(draft->gain))
+        hl_explain(inquiry, draft, "At most %.1f%% of the run can be gained here.", draft->gain);
+}
+
+static const char *kept(struct hl_findings *findings, const struct hl_buf *text)
+{
+    return hl_arena_copy(&findings->texts, text->at, text->length);
+}
+
+/* Takes the first of the drafts that are left. Returns false if none is. */
+static bool take_next(struct hl_findings *findings, struct hl_draft drafts[RULES])
+{
+    struct hl_draft *next = NULL;
+    for (size_t i = 0; i < RULES; i++) {
+        if (drafts[i].explanation.length && (!next || comes_before(&drafts[i], next)))
+            next = &drafts[i];
+    }
+    if (!next)
+        return false;
+    findings->at[findings->count++] =
+        (struct hl_finding){ .rule = rules[next - drafts].id,
+                             .sentence = kept(findings, &next->sentence),
+                             .explanation = kept(findings, &next->explanation),
+                             .run = next->run,
+                             .item = hl_row_item(next->row),
+                             .gain = next->gain };
+    hl_buf_cut(&next->explanation, 0);
+    return true;
+}
+
+void hl_findings_make(struct hl_findings *findings, const struct hl_groups *groups,
+                      uint32_t baseline, uint32_t run, const struct hl_wording *wording)
+{
+    *findings = (struct hl_findings){ 0 };
+    struct hl_inquiry inquiry = { .groups = groups,
+                                  .tree = groups->tree,
+                                  .wording = wording,
+                                  .baseline = baseline,
+                                  .texts = &findings->texts };
+    hl_inquiry_make(&inquiry, run);
+    struct hl_draft drafts[RULES];
+    for (size_t i = 0; i < RULES; i++)
+        apply_rule(&inquiry, i, &drafts[i]);
+    while (findings->count < HL_MOST_FINDINGS && take_next(findings, drafts))
+        continue;
+    for (size_t i = 0; i < RULES; i++) {
+        hl_buf_free(&drafts[i].sentence);
+        hl_buf_free(&drafts[i].explanation);
+    }
+    hl_inquiry_free(&inquiry);
+}
+
+void hl_findings_free(struct hl_findings *findings)
+{
+    hl_arena_free(&findings->texts);
+    findings->count = 0;
+}

@@ -1,0 +1,136 @@
+/* The figures that rules start from. They take one pass over a run's nodes; all else is worked out
+ * for the few rows that matter. */
+#include "analysis/findings/inquiry.h"
+
+#include "hotloop/analysis/waiting.h"
+#include "hotloop/base/sort.h"
+
+static const double least_coverage = 1;
+/* A smaller difference, as a part of the baseline, needs no cause. */
+static const double least_difference = 0.01;
+
+struct hl_member hl_member_in_run(const struct hl_inquiry *inquiry, hl_row_id row)
+{
+    const struct hl_member *members = hl_row_members(inquiry->tree, row);
+    uint32_t at = inquiry->tree->rows.at[row].member_count - 1;
+    for (uint32_t i = at + 1; i-- > 0;) {
+        if (inquiry->tree->run_of[members[i].profile] == inquiry->run)
+            at = i;
+    }
+    return members[at];
+}
+
+bool hl_is_function_in_run(const struct hl_inquiry *inquiry, hl_row_id row)
+{
+    return row < inquiry->tree->function_count && hl_row_figure(inquiry, row, HL_COVERAGE) > 0;
+}
+
+bool hl_row_waits(const struct hl_inquiry *inquiry, hl_row_id row)
+{
+    struct hl_member member = hl_member_in_run(inquiry, row);
+    return hl_is_waiting(hl_member_profile(inquiry->tree, member), member.node);
+}
+
+double hl_row_range(const struct hl_inquiry *inquiry, hl_row_id row)
+{
+    enum hl_metric amount = inquiry->tree->amount;
+    double median = hl_row_figure(inquiry, row, hl_measure_of(amount, HL_STAT_MED));
+    double range = hl_row_figure(inquiry, row, hl_measure_of(amount, HL_STAT_MAX)) -
+                   hl_row_figure(inquiry, row, hl_measure_of(amount, HL_STAT_MIN));
+    return median > 0 ? 100 * range / median : HL_UNKNOWN;
+}
+
+/* The fastest, if any is faster than the baseline; else the slowest. */
+static uint32_t run_of_most_interest(const struct hl_tree *tree, uint32_t baseline)
+{
+    uint32_t fastest = baseline, slowest = HL_NONE;
+    for (uint32_t run = 0; run < tree->study->runs.count; run++) {
+        double total = hl_run_total(tree, run, tree->amount);
+        if (total < hl_run_total(tree, fastest, tree->amount))
+            fastest = run;
+        if (run != baseline &&
+            (slowest == HL_NONE || total > hl_run_total(tree, slowest, tree->amount)))
+            slowest = run;
+    }
+    return fastest != baseline || slowest == HL_NONE ? fastest : slowest;
+}
+
+static void find_heavy_rows(struct hl_inquiry *inquiry)
+{
+    hl_row_list *rows = &inquiry->heavy;
+    hl_heavy_rows(inquiry->tree, inquiry->baseline, inquiry->run, least_coverage, rows);
+    struct hl_keyed *order = HL_NEW(struct hl_keyed, rows->count);
+    for (size_t i = 0; i < rows->count; i++) {
+        double coverage = hl_row_figure(inquiry, rows->at[i], HL_COVERAGE);
+        order[i] = (struct hl_keyed){ hl_sort_key(coverage, true), rows->at[i] };
+    }
+    hl_sort_keyed(order, rows->count);
+    for (size_t i = 0; i < rows->count; i++)
+        rows->at[i] = order[i].item;
+    free(order);
+}
+
+static void add_to_sinks(struct hl_inquiry *inquiry, struct hl_member function,
+                         const hl_name categories[HL_SINKS], double coverage)
+{
+    struct hl_share whole;
+    const struct hl_share *shares;
+    size_t count = hl_member_shares(inquiry->tree, function, HL_BY_CATEGORY, &whole, &shares);
+    double elsewhere = coverage;
+    for (size_t i = 0; i < count; i++) {
+        for (enum hl_sink sink = 0; sink < HL_SINKS; sink++) {
+            if (!shares[i].key || shares[i].key != categories[sink])
+                continue;
+            inquiry->sinks[sink] += coverage * shares[i].fraction;
+            elsewhere -= coverage * shares[i].fraction;
+        }
+    }
+    if (elsewhere > 0 && hl_is_waiting(hl_member_profile(inquiry->tree, function), function.node))
+        inquiry->sinks[HL_IN_LOCKS] += elsewhere;
+}
+
+static void fill_sinks(struct hl_inquiry *inquiry)
+{
+    const struct hl_tree *tree = inquiry->tree;
+    const struct hl_run *run = &tree->study->runs.at[inquiry->run];
+    const hl_name categories[HL_SINKS] = {
+        [HL_IN_OPENMP] = hl_intern(tree->names, HL_STR("OMP")),
+        [HL_IN_MPI] = hl_intern(tree->names, HL_STR("MPI")),
+        [HL_IN_TBB] = hl_intern(tree->names, HL_STR("TBB")),
+        [HL_IN_PROGRAM] = hl_intern(tree->names, HL_STR("Exe")),
+    };
+    for (uint32_t p = run->first_profile; p < run->first_profile + run->profile_count; p++) {
+        const struct hl_profile *profile = tree->study->profiles.at[p];
+        for (hl_node_id id = 0; id < profile->nodes.count; id++) {
+            const struct hl_node *node = &profile->nodes.at[id];
+            double coverage = hl_figure(&tree->figures[p], id, HL_COVERAGE) / run->profile_count;
+            if (!(coverage > 0))
+                continue;
+            if (node->kind == HL_FUNCTION)
+                add_to_sinks(inquiry, (struct hl_member){ p, id }, categories, coverage);
+            else if (profile->nodes.at[node->parent].kind == HL_FUNCTION)
+                inquiry->sinks[HL_IN_LOOPS] += coverage;
+        }
+    }
+}
+
+void hl_inquiry_make(struct hl_inquiry *inquiry, uint32_t run)
+{
+    const struct hl_tree *tree = inquiry->tree;
+    inquiry->run = run == HL_NONE ? run_of_most_interest(tree, inquiry->baseline) : run;
+    inquiry->difference = hl_run_difference(tree, inquiry->baseline, inquiry->run);
+    find_heavy_rows(inquiry);
+    fill_sinks(inquiry);
+    double baseline = hl_run_total(tree, inquiry->baseline, tree->amount);
+    enum hl_verdict verdict = inquiry->difference.verdict;
+    if (verdict == HL_VERDICT_UNKNOWN
+            ? fabs(inquiry->difference.delta) >= least_difference * baseline
+            : verdict != HL_SAME)
+        hl_find_movers(inquiry->groups, inquiry->baseline, inquiry->run, &inquiry->movers);
+}
+
+void hl_inquiry_free(struct hl_inquiry *inquiry)
+{
+    HL_VEC_FREE(&inquiry->heavy);
+    HL_VEC_FREE(&inquiry->movers);
+}

@@ -1,0 +1,186 @@
+/* Rules on where the time of one run goes. */
+#include "analysis/findings/inquiry.h"
+
+/* Less of a run than this, in %, is no finding; more than a third belongs in the overview. */
+static const double notable = 10, large = 100.0 / 3;
+
+static double coverage_of(const struct hl_inquiry *inquiry, hl_row_id row)
+{
+    return hl_row_figure(inquiry, row, HL_COVERAGE);
+}
+
+static enum hl_sink largest_wait(const struct hl_inquiry *inquiry)
+{
+    enum hl_sink largest = 0;
+    for (enum hl_sink sink = 1; sink < HL_WAITS; sink++)
+        largest = inquiry->sinks[sink] > inquiry->sinks[largest] ? sink : largest;
+    return largest;
+}
+
+/* The innermost loop with more than half of a function's cost, or HL_NONE. */
+static hl_row_id main_loop(const struct hl_inquiry *inquiry, hl_row_id function)
+{
+    hl_row_id found = HL_NONE;
+    HL_EACH (const hl_row_id, row, &inquiry->heavy) {
+        if (*row != function && hl_row_function(inquiry->tree, *row) == function &&
+            coverage_of(inquiry, *row) > coverage_of(inquiry, function) / 2 &&
+            (found == HL_NONE || *row > found))
+            found = *row;
+    }
+    return found;
+}
+
+static bool is_in_program(const struct hl_inquiry *inquiry, hl_row_id function)
+{
+    const struct hl_node *node = hl_member_node(inquiry->tree, hl_member_in_run(inquiry, function));
+    return hl_str_is(hl_name_str(inquiry->tree->names, node->category), "Exe");
+}
+
+/* The costliest functions that do not wait. Returns how many it found. */
+static size_t hottest_functions(const struct hl_inquiry *inquiry, hl_row_id *found, size_t wanted)
+{
+    size_t count = 0;
+    HL_EACH (const hl_row_id, row, &inquiry->heavy) {
+        if (count < wanted && hl_is_function_in_run(inquiry, *row) && !hl_row_waits(inquiry, *row))
+            found[count++] = *row;
+    }
+    return count;
+}
+
+static void say_hot_spot(const struct hl_inquiry *inquiry, struct hl_draft *draft,
+                         hl_row_id function)
+{
+    hl_row_id loop = main_loop(inquiry, function);
+    double coverage = coverage_of(inquiry, function), own_code = inquiry->sinks[HL_IN_PROGRAM];
+    draft->row = loop != HL_NONE ? loop : function;
+    double hot = coverage_of(inquiry, draft->row);
+    if (inquiry->sinks[largest_wait(inquiry)] >= large && is_in_program(inquiry, function)) {
+        hl_say(inquiry, draft, "Your code is %.1f%%, and %.0f%% of that is " HL_THE_ROW ".",
+               own_code, fmin(100, 100 * hot / own_code));
+    } else if (loop != HL_NONE) {
+        hl_say(inquiry, draft, "%.1f%% is " HL_THE_ROW ".", hot);
+        hl_say(inquiry, draft, " Its function is %s.",
+               hl_word_for_row(inquiry, function, HL_SHORT_NAME));
+    } else if (inquiry->sinks[HL_IN_LOOPS] > 0 && !inquiry->tree->rows.at[function].child_count &&
+               is_in_program(inquiry, function)) {
+        hl_say(inquiry, draft, "%.1f%% is %s, which has no loop.", coverage,
+               hl_word_for_row(inquiry, function, HL_SHORT_NAME));
+        hl_say(inquiry, draft, " All loops together: %.1f%%.", inquiry->sinks[HL_IN_LOOPS]);
+    } else {
+        hl_say(inquiry, draft, "%.1f%% is " HL_THE_ROW ".", coverage);
+    }
+    if (hl_known(hl_row_range(inquiry, function)))
+        hl_say(inquiry, draft, " %s varies by %.1f%%.", loop != HL_NONE ? "Its function" : "It",
+               hl_row_range(inquiry, function));
+}
+
+void hl_rule_hot_spot(struct hl_inquiry *inquiry, struct hl_draft *draft)
+{
+    hl_row_id hottest[3];
+    size_t count = hottest_functions(inquiry, hottest, HL_COUNT_OF(hottest));
+    if (!count)
+        return;
+    say_hot_spot(inquiry, draft, hottest[0]);
+    draft->rank = inquiry->run == inquiry->baseline ? HL_RANK_OVERVIEW : HL_RANK_OTHER;
+    draft->gain = coverage_of(inquiry, draft->row);
+    double together = 0;
+    for (size_t i = 0; i < count; i++) {
+        together += coverage_of(inquiry, hottest[i]);
+        hl_explain(inquiry, draft, "%s%s %.1f%%%s",
+                   i ? "" : "Without callees and waiting, the most goes to ",
+                   hl_word_for_row(inquiry, hottest[i], HL_LONG_NAME),
+                   coverage_of(inquiry, hottest[i]), i + 1 < count ? "," : ".");
+    }
+    if (draft->row != hottest[0])
+        hl_explain(inquiry, draft, "In the first, " HL_THE_ROW " is %.1f%% of the run.",
+                   draft->gain);
+    if (count > 1 && coverage_of(inquiry, hottest[0]) < large)
+        hl_say(inquiry, draft, " The top %zu functions: %.1f%%.", count, together);
+}
+
+/* A runtime also copies data and hands out work; these names show that it only waits. */
+static bool has_name_of_a_wait(const struct hl_inquiry *inquiry, hl_row_id row)
+{
+    static const char *const clues[] = { "wait",  "barrier", "spin",  "yield",
+                                         "pause", "poll",    "sleep", "progress" };
+    struct hl_str name = hl_name_str(inquiry->tree->names, hl_row_node(inquiry->tree, row)->name);
+    for (size_t i = 0; i < HL_COUNT_OF(clues); i++) {
+        if (hl_str_has_nocase(name, clues[i]))
+            return true;
+    }
+    return false;
+}
+
+void hl_rule_waiting(struct hl_inquiry *inquiry, struct hl_draft *draft)
+{
+    static const char *const places[HL_WAITS] = { "OpenMP runtime", "MPI", "TBB runtime",
+                                                  "locks and yields" };
+    enum hl_sink sink = largest_wait(inquiry);
+    double share = inquiry->sinks[sink], named_waits = 0;
+    if (share < notable)
+        return;
+    HL_EACH (const hl_row_id, row, &inquiry->heavy) {
+        if (!hl_is_function_in_run(inquiry, *row) || !hl_row_waits(inquiry, *row))
+            continue;
+        draft->row = draft->row == HL_NONE ? *row : draft->row;
+        named_waits += has_name_of_a_wait(inquiry, *row) ? coverage_of(inquiry, *row) : 0;
+    }
+    draft->rank = share >= large ? HL_RANK_OVERVIEW : HL_RANK_OTHER;
+    draft->gain = share;
+    bool surely = named_waits > share / 2 || sink == HL_IN_LOCKS;
+    hl_say(inquiry, draft, "%.1f%% is %s, %s waiting.", share, places[sink],
+           surely ? "mostly" : "probably");
+    hl_explain(
+        inquiry, draft,
+        "Threads that spin there for others get samples but do no work. The usual causes are "
+        "uneven work, serial code, and work cut into too small pieces.");
+    if (draft->row == HL_NONE)
+        return;
+    hl_explain(inquiry, draft, "The most is in " HL_THE_ROW ", %.1f%%.",
+               coverage_of(inquiry, draft->row));
+    double least = hl_row_figure(inquiry, draft->row, hl_measure_of(HL_COVERAGE, HL_STAT_MIN));
+    double most = hl_row_figure(inquiry, draft->row, hl_measure_of(HL_COVERAGE, HL_STAT_MAX));
+    if (hl_known(least + most))
+        hl_say(inquiry, draft, " The top wait is %.1f-%.1f%%.", least, most);
+}
+
+void hl_rule_not_running(struct hl_inquiry *inquiry, struct hl_draft *draft)
+{
+    const double shortest = 0.1; /* seconds: any program takes a moment to start and end */
+    double wall = hl_run_wall_time(inquiry->tree, inquiry->run).mean;
+    double idle = hl_run_idle_time(inquiry->tree, inquiry->run);
+    double missing = hl_known_or(idle, wall - hl_run_total(inquiry->tree, inquiry->run, HL_TIME));
+    double share = 100 * missing / wall;
+    if (!(share >= (hl_known(idle) ? notable : large)) || missing < shortest ||
+        hl_run_figures(inquiry->tree, inquiry->run)->narrowed)
+        return;
+    draft->rank = share >= large ? HL_RANK_OVERVIEW : HL_RANK_OTHER;
+    draft->size = share;
+    hl_say(inquiry, draft, "%.0f%% of the wall time (%s of %s) %s.", share,
+           hl_word_for_seconds(inquiry, missing), hl_word_for_seconds(inquiry, wall),
+           hl_known(idle) ? "is not running" : "was not profiled");
+    if (hl_known(idle)) {
+        draft->gain = share;
+        hl_explain(inquiry, draft,
+                   "No thread got a sample then: all slept, waited for I/O or a CPU, or were in "
+                   "code that the event leaves out. No row holds that time.");
+    } else {
+        hl_explain(inquiry, draft,
+                   "The rows cover only the rest. The profiler was off, or no thread was running.");
+    }
+}
+
+void hl_rule_few_samples(struct hl_inquiry *inquiry, struct hl_draft *draft)
+{
+    const double enough = 200, z_for_95 = 1.96;
+    double samples = hl_run_total(inquiry->tree, inquiry->run, HL_SAMPLES) *
+                     inquiry->tree->study->runs.at[inquiry->run].profile_count;
+    if (!(samples > 0 && samples < enough))
+        return;
+    draft->rank = HL_RANK_WARNING;
+    hl_say(inquiry, draft, "Only %.0f samples, so shares can be off by %.0f points.", samples,
+           fmin(100, 100 * z_for_95 * 0.5 / sqrt(samples)));
+    hl_explain(inquiry, draft,
+               "That is the 95%% margin of a share near one half. Record a longer run, or sample "
+               "more often.");
+}

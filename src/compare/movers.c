@@ -1,0 +1,103 @@
+#include "hotloop/compare/movers.h"
+
+#include "compare/identity.h"
+#include "hotloop/compare/difference.h"
+#include "hotloop/compare/inlined.h"
+
+/* Only the largest are searched for in a run that lacks them, and have their loop named. */
+enum { MOST_TRACED = 8 };
+
+static const double least_coverage = 1;
+
+struct contrast {
+    const struct hl_groups *groups;
+    uint32_t baseline, run;
+    hl_mover_list *movers;
+};
+
+static double delta_of(const struct contrast *contrast, hl_row_id row)
+{
+    return hl_item_delta(contrast->groups, (struct hl_item){ HL_NONE, row }, contrast->baseline,
+                         contrast->run, contrast->groups->tree->amount);
+}
+
+static int by_falling_size(const void *left, const void *right)
+{
+    const struct hl_mover *a = left, *b = right;
+    int order = HL_ORDER(fabs(b->delta), fabs(a->delta));
+    return order ? order : HL_ORDER(a->row, b->row);
+}
+
+static void sort_movers(hl_mover_list *movers)
+{
+    if (movers->count)
+        qsort(movers->at, movers->count, sizeof *movers->at, by_falling_size);
+}
+
+static bool lie_on_one_line(const struct hl_tree *tree, hl_row_id one, hl_row_id other)
+{
+    uint64_t line = hl_line_identity(tree, hl_row_located_node(tree, one));
+    return line && line == hl_line_identity(tree, hl_row_located_node(tree, other));
+}
+
+/* If a run lacks the function, its cost may have gone to its host there, or to a clone. */
+static void pass_on_if_absent(const struct contrast *contrast, struct hl_mover *mover, uint32_t run)
+{
+    const struct hl_tree *tree = contrast->groups->tree;
+    if (hl_item_marks(contrast->groups, (struct hl_item){ HL_NONE, mover->row }, run))
+        return;
+    hl_row_id host = hl_find_inlined(tree, mover->row, run).host;
+    HL_EACH (struct hl_mover, other, contrast->movers) {
+        bool is_heir = host != HL_NONE ? other->row == host
+                                       : other->delta * mover->delta < 0 &&
+                                             lie_on_one_line(tree, other->row, mover->row);
+        if (!is_heir)
+            continue;
+        other->delta += mover->delta;
+        mover->delta = 0;
+        if (host != HL_NONE && other->inlined == HL_NONE)
+            other->inlined = mover->row;
+        return;
+    }
+}
+
+/* The innermost loop below a row whose change is about the function's, or HL_NONE. */
+static hl_row_id changed_loop(const struct contrast *contrast, hl_row_id outer, double delta)
+{
+    const double least = 0.75, most = 1.5;
+    const struct hl_row *row = &contrast->groups->tree->rows.at[outer];
+    for (hl_row_id loop = row->first_child; loop < row->first_child + row->child_count; loop++) {
+        double part = delta_of(contrast, loop) / delta;
+        if (part >= least && part <= most) {
+            hl_row_id inner = changed_loop(contrast, loop, delta);
+            return inner != HL_NONE ? inner : loop;
+        }
+    }
+    return HL_NONE;
+}
+
+void hl_find_movers(const struct hl_groups *groups, uint32_t baseline, uint32_t run,
+                    hl_mover_list *out)
+{
+    struct contrast contrast = { groups, baseline, run, out };
+    hl_row_list heavy = { 0 };
+    hl_heavy_rows(groups->tree, baseline, run, least_coverage, &heavy);
+    out->count = 0;
+    HL_EACH (const hl_row_id, row, &heavy) {
+        if (*row < groups->tree->function_count && hl_known(delta_of(&contrast, *row)))
+            HL_PUSH(out, (struct hl_mover){ *row, delta_of(&contrast, *row), HL_NONE, HL_NONE });
+    }
+    HL_VEC_FREE(&heavy);
+    sort_movers(out);
+    for (size_t i = 0; i < HL_MIN(out->count, MOST_TRACED); i++) {
+        pass_on_if_absent(&contrast, &out->at[i], baseline);
+        pass_on_if_absent(&contrast, &out->at[i], run);
+    }
+    sort_movers(out);
+    while (out->count && HL_LAST(out).delta == 0)
+        out->count--;
+    for (size_t i = 0; i < HL_MIN(out->count, MOST_TRACED); i++) {
+        if (out->at[i].inlined == HL_NONE)
+            out->at[i].loop = changed_loop(&contrast, out->at[i].row, out->at[i].delta);
+    }
+}
