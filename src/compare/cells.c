@@ -3,6 +3,9 @@
 
 enum { LARGE_GROUP = 32 };
 
+/* In place of a measure, it asks for the marks. */
+enum { MARKS = HL_MEASURES };
+
 /* The members of an item in one profile, taken together. */
 struct hl_sum {
     double value; /* of those that have the figure */
@@ -10,13 +13,38 @@ struct hl_sum {
     unsigned marks;
 };
 
+struct hl_sum_cache *hl_sum_cache_new(const struct hl_groups *groups, const bool *is_shared)
+{
+    struct hl_sum_cache *cache = HL_NEW(struct hl_sum_cache, 1);
+    for (uint32_t id = 0; id < groups->all.count; id++) {
+        const struct hl_group *group = &groups->all.at[id];
+        if (group->count < LARGE_GROUP)
+            continue;
+        uint32_t slot = (uint32_t)cache->slots.entries.count;
+        *hl_map_slot(&cache->slots, id) = slot;
+        if (!cache->slot_of_row)
+            cache->slot_of_row = hl_alloc_indexes(groups->tree->function_count);
+        for (uint32_t i = 0; i < group->count; i++) {
+            hl_row_id row = groups->functions.at[group->first + i];
+            if (is_shared[row])
+                HL_PUSH(&cache->shared, (struct hl_item){ id, row });
+            else
+                cache->slot_of_row[row] = slot;
+        }
+    }
+    return cache;
+}
+
 void hl_sum_cache_free(struct hl_sum_cache *cache)
 {
     if (!cache)
         return;
+    hl_map_free(&cache->slots);
+    free(cache->slot_of_row);
+    HL_VEC_FREE(&cache->shared);
     hl_map_free(&cache->sum_index);
-    hl_map_free(&cache->level_index);
     HL_VEC_FREE(&cache->sums);
+    hl_map_free(&cache->level_index);
     HL_VEC_FREE(&cache->levels);
     free(cache);
 }
@@ -37,32 +65,55 @@ static double part_in(const struct hl_groups *groups, uint32_t group, struct hl_
     return HL_UNKNOWN;
 }
 
+static inline void add_node(struct hl_sum *sum, const struct hl_figures *figures, hl_node_id node,
+                            hl_measure measure, double part)
+{
+    sum->members++;
+    if (measure == MARKS) {
+        unsigned flags = figures->profile->nodes.at[node].flags;
+        sum->marks |= HL_CELL_PRESENT | (flags & HL_INFERRED ? HL_CELL_INFERRED : 0) |
+                      (flags & HL_SUSPECT ? HL_CELL_SUSPECT : 0);
+        return;
+    }
+    double value = hl_figure(figures, node, measure);
+    if (part != 1 && hl_metric_info(hl_measure_metric(measure))->adds)
+        value *= part;
+    sum->known += hl_known(value);
+    sum->value += hl_known_or(value, 0);
+}
+
 static void add_row(struct hl_sum *sum, const struct hl_groups *groups, struct hl_item item,
                     uint32_t profile, hl_measure measure)
 {
-    const struct hl_tree *tree = groups->tree;
     const struct hl_member *members;
-    size_t count = hl_row_members_in(tree, item.row, profile, &members);
+    size_t count = hl_row_members_in(groups->tree, item.row, profile, &members);
     for (size_t i = 0; i < count; i++) {
         double part = part_in(groups, item.group, members[i]);
-        if (!hl_known(part))
-            continue;
-        sum->members++;
-        if (measure == HL_MEASURES) {
-            unsigned flags = hl_member_node(tree, members[i])->flags;
-            sum->marks |= HL_CELL_PRESENT | (flags & HL_INFERRED ? HL_CELL_INFERRED : 0) |
-                          (flags & HL_SUSPECT ? HL_CELL_SUSPECT : 0);
-            continue;
-        }
-        double value = hl_figure(&tree->figures[profile], members[i].node, measure);
-        if (part != 1 && hl_metric_info(hl_measure_metric(measure))->adds)
-            value *= part;
-        sum->known += hl_known(value);
-        sum->value += hl_known_or(value, 0);
+        if (hl_known(part))
+            add_node(sum, &groups->tree->figures[profile], members[i].node, measure, part);
     }
 }
 
-/* With HL_MEASURES for a measure, it gathers the marks. */
+/* Appends the sums of all large groups to the cache. Going by the profile's own order of nodes is
+ * many times faster than going from group to group. */
+static void sum_large_groups(const struct hl_groups *groups, uint32_t profile, hl_measure measure)
+{
+    const struct hl_tree *tree = groups->tree;
+    struct hl_sum_cache *cache = groups->cache;
+    size_t first = cache->sums.count;
+    for (size_t i = 0; i < cache->slots.entries.count; i++)
+        HL_PUSH(&cache->sums, (struct hl_sum){ 0 });
+    struct hl_sum *sums = &cache->sums.at[first];
+    const struct hl_figures *figures = &tree->figures[profile];
+    for (hl_node_id node = 0; node < figures->profile->nodes.count; node++) {
+        hl_row_id row = tree->row_of[profile][node];
+        if (row < tree->function_count && cache->slot_of_row[row] != HL_NONE)
+            add_node(&sums[cache->slot_of_row[row]], figures, node, measure, 1);
+    }
+    HL_EACH (const struct hl_item, item, &cache->shared)
+        add_row(&sums[hl_map_get(&cache->slots, item->group)], groups, *item, profile, measure);
+}
+
 static struct hl_sum sum_of(const struct hl_groups *groups, struct hl_item item, uint32_t profile,
                             hl_measure measure)
 {
@@ -71,22 +122,22 @@ static struct hl_sum sum_of(const struct hl_groups *groups, struct hl_item item,
         add_row(&sum, groups, item, profile, measure);
         return sum;
     }
+    if (measure != MARKS && !hl_figures_have(&groups->tree->figures[profile], measure))
+        return sum;
     const struct hl_group *group = &groups->all.at[item.group];
     struct hl_sum_cache *cache = groups->cache;
-    uint32_t *kept = NULL;
-    if (group->count >= LARGE_GROUP) {
-        kept = hl_map_slot(&cache->sum_index,
-                           hl_pair(item.group, profile * (HL_MEASURES + 1) + measure));
-        if (*kept != HL_NONE)
-            return cache->sums.at[*kept];
+    bool needs_all = measure == MARKS || hl_measure_adds(measure);
+    if (needs_all && group->count >= LARGE_GROUP) {
+        uint32_t *first = hl_map_slot(&cache->sum_index, hl_pair(profile, measure));
+        if (*first == HL_NONE) {
+            *first = (uint32_t)cache->sums.count;
+            sum_large_groups(groups, profile, measure);
+        }
+        return cache->sums.at[*first + hl_map_get(&cache->slots, item.group)];
     }
-    for (uint32_t i = 0; i < group->count; i++) {
+    for (uint32_t i = 0; i < group->count && (needs_all || sum.members < 2); i++) {
         item.row = groups->functions.at[group->first + i];
         add_row(&sum, groups, item, profile, measure);
-    }
-    if (kept) {
-        *kept = (uint32_t)cache->sums.count;
-        HL_PUSH(&cache->sums, sum);
     }
     return sum;
 }
@@ -131,11 +182,10 @@ unsigned hl_item_marks(const struct hl_groups *groups, struct hl_item item, uint
     uint32_t input = study->profiles.at[own->first_profile]->input;
     unsigned marks = 0;
     for (uint32_t i = 0; i < own->profile_count; i++)
-        marks |= sum_of(groups, item, own->first_profile + i, HL_MEASURES).marks;
+        marks |= sum_of(groups, item, own->first_profile + i, MARKS).marks;
     for (uint32_t p = 0; p < study->profiles.count; p++) {
         const struct hl_profile *profile = study->profiles.at[p];
-        if (profile->unplaced && profile->input == input &&
-            sum_of(groups, item, p, HL_MEASURES).members)
+        if (profile->unplaced && profile->input == input && sum_of(groups, item, p, MARKS).members)
             marks |= HL_CELL_UNPLACED;
     }
     return marks;

@@ -6,11 +6,17 @@
 #include "hotloop/compare/groups.h"
 
 struct hl_sum_cache {
-    struct hl_map sum_index, level_index;
-    HL_VEC(struct hl_sum) sums; /* of large groups */
-    HL_VEC(double) levels;      /* of Holm's procedure, for each pair of runs */
+    struct hl_map slots;           /* numbers the large groups */
+    uint32_t *slot_of_row;         /* of the large group that has the whole function, or HL_NONE */
+    HL_VEC(struct hl_item) shared; /* the functions of which a large group has only a part */
+    struct hl_map sum_index;       /* from (profile, measure) to the sum of the first slot */
+    HL_VEC(struct hl_sum) sums;
+    struct hl_map level_index;
+    HL_VEC(double) levels; /* of Holm's procedure, for each pair of runs */
 };
 
+/* `is_shared` tells for each function whether it is split over groups. */
+struct hl_sum_cache *hl_sum_cache_new(const struct hl_groups *groups, const bool *is_shared);
 void hl_sum_cache_free(struct hl_sum_cache *cache);
 
 /* An hl_figure_source whose context is a struct hl_located_item. */

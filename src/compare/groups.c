@@ -27,6 +27,7 @@ struct gathering {
     const struct hl_tree *tree;
     enum hl_grouping grouping;
     HL_VEC(struct hl_keyed) entries;
+    bool *is_shared; /* for each function, whether it is split over groups */
     /* For edited files, where a line means something else in each profile. */
     struct hl_map entry_at; /* from (profile, line) to an entry whose function is there */
     struct hl_map present;  /* has the key (profile, group) where that is so */
@@ -47,6 +48,8 @@ static void enter_by_shares(struct gathering *gathering, hl_row_id row)
         size_t count = hl_member_shares(tree, hl_row_members(tree, row)[i], gathering->grouping,
                                         &whole, &shares);
         for (size_t j = 0; j < count; last = shares[j++].key) {
+            gathering->is_shared[row] |=
+                shares[j].fraction != 1 || (i + j && shares[j].key != last);
             if (shares[j].key != last)
                 enter(gathering, row, shares[j].key);
         }

@@ -90,7 +90,7 @@ const char *hl_word_for_seconds(const struct hl_inquiry *inquiry, double seconds
 const char *hl_word_for_amount(const struct hl_inquiry *inquiry, double amount);
 
 /* A name that leaves room for little else, and one for an explanation. */
-enum { HL_SHORT_NAME = 22, HL_LONG_NAME = 60 };
+enum { HL_SHORT_NAME = 22, HL_LONG_NAME = 44 };
 
 /* Of several runs. */
 hl_rule hl_rule_speed, hl_rule_cause, hl_rule_noise, hl_rule_unlike_measures, hl_rule_unlike_setups,

@@ -67,7 +67,7 @@ static struct rivals find_rivals(const struct hl_inquiry *inquiry)
 static void say_rivals(const struct hl_inquiry *inquiry, struct hl_draft *draft)
 {
     struct rivals rivals = find_rivals(inquiry);
-    double within = fmax(0.1, ceil(10 * rivals.within - 0.2) / 10);
+    double within = fmax(0.1, rivals.within);
     if (rivals.count == 1)
         hl_say(inquiry, draft, " %s is within %.1f%%.", hl_word_for_run(inquiry, rivals.last),
                within);
@@ -98,16 +98,17 @@ static void explain_mover(const struct hl_inquiry *inquiry, struct hl_draft *dra
 {
     const struct hl_groups *groups = inquiry->groups;
     struct hl_item item = hl_row_item(mover->row);
-    hl_explain(inquiry, draft, "%s takes %s %s, which is %.0f%% of the %s.",
+    double part = 100 * mover->delta / inquiry->difference.delta;
+    hl_explain(inquiry, draft, "%s takes %s %s, which %s %.0f%% of the %s.",
                hl_word_for_row(inquiry, mover->row, HL_LONG_NAME),
                hl_word_for_amount(inquiry, fabs(mover->delta)), mover->delta < 0 ? "less" : "more",
-               100 * mover->delta / inquiry->difference.delta, gain_or_loss(inquiry));
+               part < 0 ? "offsets" : "is", fabs(part), gain_or_loss(inquiry));
     if (mover->inlined != HL_NONE)
         hl_explain(inquiry, draft, "That counts %s, which one of the runs has inlined into it.",
                    hl_word_for_row(inquiry, mover->inlined, HL_LONG_NAME));
     else if (!hl_item_marks(groups, item, inquiry->baseline) ||
              !hl_item_marks(groups, item, inquiry->run))
-        hl_explain(inquiry, draft, "Only one of the runs has it; its work may lie in other rows.");
+        hl_explain(inquiry, draft, "(Only one run has it, so its work may have moved.)");
     else if (hl_item_difference(groups, item, inquiry->baseline, inquiry->run).verdict == HL_SAME)
         hl_explain(inquiry, draft, "That is within its noise.");
 }
@@ -168,11 +169,9 @@ static bool say_if_in_own_code(const struct hl_inquiry *inquiry, struct hl_draft
     if (!before || !after || fabs((after - before) / inquiry->difference.delta - 1) > flat ||
         before > (1 - least_rest) * total_of(inquiry, inquiry->baseline))
         return false;
-    hl_say(inquiry, draft, "The %s is all in code with source lines (%s to %s)",
-           gain_or_loss(inquiry), hl_word_for_amount(inquiry, before),
-           hl_word_for_amount(inquiry, after));
-    if (!hl_say(inquiry, draft, "; the rest is flat."))
-        hl_say(inquiry, draft, "; not elsewhere.");
+    hl_say(inquiry, draft, "The %s is in code with source lines (%s to %s)", gain_or_loss(inquiry),
+           hl_word_for_amount(inquiry, before), hl_word_for_amount(inquiry, after));
+    hl_say(inquiry, draft, "; the rest is flat.");
     return true;
 }
 
@@ -230,7 +229,7 @@ static void explain_noise(const struct hl_inquiry *inquiry, struct hl_draft *dra
     const struct hl_difference *difference = &inquiry->difference;
     if (difference->verdict == HL_VERDICT_UNKNOWN) {
         hl_explain(inquiry, draft,
-                   "There is no verdict: %s. For one, run each build five times or so and give "
+                   "No verdict: %s. To get one, run each build about five times and give "
                    "each set as --run LABEL INPUT...",
                    difference->why_unknown);
         return;

@@ -4,8 +4,8 @@
 #include "hotloop/base/text.h"
 #include "hotloop/model/symbol.h"
 
-/* A name cut shorter than this tells too little. */
-enum { SHORTEST_NAME = 14 };
+/* A name cut shorter than this tells too little, and a longer one crowds out other clauses. */
+enum { SHORTEST_NAME = 14, LONGEST_NAME = 40 };
 
 static const char *keep(const struct hl_inquiry *inquiry, struct hl_buf *text)
 {
@@ -66,7 +66,6 @@ const char *hl_word_for_row(const struct hl_inquiry *inquiry, hl_row_id row, int
     return word;
 }
 
-/* To four digits. */
 static void add_number(struct hl_buf *out, double value)
 {
     double size = fabs(value);
@@ -119,7 +118,8 @@ bool hl_say(const struct hl_inquiry *inquiry, struct hl_draft *draft, const char
     size_t start = sentence->length;
     int room = HL_SENTENCE_WIDTH - hl_text_width(hl_buf_str(sentence)) -
                hl_text_width(hl_buf_str(&clause)) + 1;
-    add_with_name(inquiry, sentence, hl_buf_str(&clause), draft->row, HL_MAX(room, SHORTEST_NAME));
+    add_with_name(inquiry, sentence, hl_buf_str(&clause), draft->row,
+                  HL_MIN(HL_MAX(room, SHORTEST_NAME), LONGEST_NAME));
     hl_buf_free(&clause);
     size_t fitting = hl_text_head(hl_buf_str(sentence), HL_SENTENCE_WIDTH).length;
     bool fits = fitting == sentence->length;
