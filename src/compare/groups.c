@@ -139,14 +139,13 @@ static struct hl_group group_of(const struct hl_groups *groups, struct hl_keyed 
 
 void hl_groups_make(struct hl_groups *groups, const struct hl_tree *tree, enum hl_grouping grouping)
 {
-    *groups = (struct hl_groups){ .tree = tree,
-                                  .grouping = grouping,
-                                  .cache = HL_NEW(struct hl_sum_cache, 1) };
-    if (grouping == HL_BY_NOTHING)
-        return;
-    struct gathering gathering = { .tree = tree, .grouping = grouping };
-    HL_RESERVE(&gathering.entries, tree->function_count);
-    for (hl_row_id row = 0; row < tree->function_count; row++)
+    *groups = (struct hl_groups){ .tree = tree, .grouping = grouping };
+    size_t functions = grouping == HL_BY_NOTHING ? 0 : tree->function_count;
+    struct gathering gathering = { .tree = tree,
+                                   .grouping = grouping,
+                                   .is_shared = HL_NEW(bool, functions) };
+    HL_RESERVE(&gathering.entries, functions);
+    for (hl_row_id row = 0; row < functions; row++)
         enter_function(&gathering, row);
 
     struct hl_keyed *entries = gathering.entries.at;
@@ -160,6 +159,8 @@ void hl_groups_make(struct hl_groups *groups, const struct hl_tree *tree, enum h
         HL_PUSH(&groups->functions, entries[i].item);
         HL_LAST(&groups->all).count++;
     }
+    groups->cache = hl_sum_cache_new(groups, gathering.is_shared);
+    free(gathering.is_shared);
     HL_VEC_FREE(&gathering.entries);
     hl_map_free(&gathering.entry_at);
     hl_map_free(&gathering.present);

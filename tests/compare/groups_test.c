@@ -75,6 +75,22 @@ static void a_function_whose_category_differs_counts_in_each_for_that_run(void *
                                                           " f - 2 -\n");
 }
 
+static void large_groups_add_up_whole_and_split_functions(void **state)
+{
+    struct runs *runs = *state;
+    struct hl_buf text = { 0 };
+    hl_buf_repeat(&text, "f | app | | 1 threads=4\n | | 1\nsin | libm.so.6 | | 2\n", 100);
+    struct hl_profile *profile = given_run(runs, "split | app | | 8\n%s", text.at);
+    hl_buf_free(&text);
+    hl_add_category(profile, 0, HL_STR("Exe"), 0.75);
+    hl_add_category(profile, 0, HL_STR("Math"), 0.25);
+    const struct hl_groups *groups = grouped(runs, HL_BY_CATEGORY);
+
+    assert_near(hl_item_value(groups, item_named(runs, "Exe"), 0, HL_TIME), 100 + 6, 0);
+    assert_near(hl_item_value(groups, item_named(runs, "Math"), 0, HL_TIME), 200 + 2, 0);
+    assert_unknown(hl_item_value(groups, item_named(runs, "Exe"), 0, HL_THREADS));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -85,6 +101,7 @@ int main(void)
         RUNS_TEST(the_executables_of_all_runs_are_one_module),
         RUNS_TEST(the_versions_of_a_library_are_one_module),
         RUNS_TEST(a_function_whose_category_differs_counts_in_each_for_that_run),
+        RUNS_TEST(large_groups_add_up_whole_and_split_functions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
