@@ -7,7 +7,8 @@ static bool probe(const struct hl_source *source)
 {
     if (!hl_source_is_directory(source)) {
         struct hl_str head = hl_source_head(source);
-        return hl_xp_has_column(head, HL_XP_ROWS_COLUMN) && hl_xp_has_column(head, "source_info");
+        return hl_xp_has_column(head, HL_XP_ROWS_COLUMN) &&
+               (hl_xp_has_column(head, "source_info") || hl_xp_has_column(head, "function_id"));
     }
     struct hl_xp_layout layout = { 0 };
     bool found = hl_xp_find_runs(&layout, hl_source_path(source));

@@ -81,7 +81,7 @@ static void add_run(struct hl_xp_layout *layout, const char *tables, uint32_t nu
 /* Other folders there, such as a user's lprof_npsu_run_0.old, are no runs. */
 static bool is_unnumbered_run(const char *folder)
 {
-    return strcmp(folder, "lprof") == 0 || strcmp(folder, "lprof_npsu") == 0;
+    return hl_str_is(hl_str_of(folder), "lprof") || hl_str_is(hl_str_of(folder), "lprof_npsu");
 }
 
 /* A run that lacks its table is listed, so that the reader can tell the user of it. */
