@@ -48,6 +48,8 @@ static const struct hl_action_info actions[HL_ACTIONS] = {
     [HL_DO_DELTA] = { "delta", { 'D' }, .help = "Value, difference, ratio" },
 
     [HL_DO_INFO] = { "info", { 'i' }, "Run information, notes", "Look closer" },
+    [HL_DO_SOURCE] = { "source", { 'a' }, .help = "Source and assembly" },
+    [HL_DO_EDIT] = { "edit", { 'v' }, .help = "Your editor, at the line" },
     [HL_DO_THREADS] = { "threads", { 'T' }, .help = "Threads, ranks and hosts" },
     [HL_DO_CALLS] = { "calls", { 'c' }, .help = "Callers and callees" },
     [HL_DO_FLAME] = { "flame", { 'F' }, .help = "Flame graph" },

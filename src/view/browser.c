@@ -1,5 +1,6 @@
 #include "view/browser.h"
 
+#include "view/closer.h"
 #include "view/pane.h"
 #include "view/screens.h"
 
@@ -115,10 +116,10 @@ static bool act_on_folds(struct hl_outline *outline, enum hl_action action)
 bool hl_browser_act(struct hl_app *app, enum hl_action action)
 {
     static void (*const openers[HL_ACTIONS + 1])(struct hl_app *) = {
-        [HL_DO_INFO] = hl_open_info,
-        [HL_DO_FULL_NAME] = hl_open_details,
-        [HL_DO_CHECKLIST] = hl_open_checklist,
-        [HL_DO_SAVE] = hl_ask_to_save,
+        [HL_DO_INFO] = hl_open_info,           [HL_DO_FULL_NAME] = hl_open_details,
+        [HL_DO_CHECKLIST] = hl_open_checklist, [HL_DO_THREADS] = hl_open_threads,
+        [HL_DO_CALLS] = hl_open_calls,         [HL_DO_FLAME] = hl_open_flame,
+        [HL_DO_TIMELINE] = hl_open_timeline,   [HL_DO_SAVE] = hl_ask_to_save,
     };
     struct hl_outline *outline = &app->outline;
     if (openers[action]) {

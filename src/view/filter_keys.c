@@ -1,4 +1,5 @@
 /* The keys that choose which rows show: search and the filters. */
+#include "hotloop/view/narrowing.h"
 #include "view/browser.h"
 
 static void search_as_typed(struct hl_app *app, struct hl_str text)
@@ -83,7 +84,13 @@ static void only_this_module(struct hl_app *app)
 
 static void step_back(struct hl_app *app)
 {
-    if (app->pane_showing && !app->pane_closed) {
+    if (hl_view_is_narrowed(&app->view)) {
+        /* The threads first, since a range of time may have been set for the whole visit. */
+        struct hl_query query = app->view.tree.query;
+        query.by_time &= query.by_thread;
+        query.by_thread = false;
+        hl_app_query(app, query);
+    } else if (app->pane_showing && !app->pane_closed) {
         app->pane_closed = true;
         hl_app_say(app, "The pane is closed. p opens it%s.",
                    hl_filter_is_set(&app->view.filter) ? "; Esc again clears the filter" : "");

@@ -1,6 +1,7 @@
 /* The lines above the table: what is shown, what stands out, and the split into categories. */
 #include "hotloop/base/sort.h"
 #include "hotloop/base/text.h"
+#include "hotloop/view/narrowing.h"
 #include "hotloop/view/table.h"
 
 hl_name hl_compile_options(const struct hl_figures *figures)
@@ -210,6 +211,9 @@ void hl_draw_header(struct hl_canvas *canvas, const struct hl_header *header,
     int height = canvas->height ? canvas->height : LEAST_FOR_ALL;
     if (height >= LEAST_FOR_TITLE)
         draw_title(canvas, header, table);
+    if (height > 1)
+        hl_draw_narrowing(canvas, table->view,
+                          table->focus == HL_NONE ? table->view->baseline : table->focus);
     if (height < LEAST_FOR_ALL)
         return;
     if (hl_view_runs(table->view) > 1)

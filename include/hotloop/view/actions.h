@@ -70,6 +70,8 @@ enum hl_action {
     HL_DO_BASELINE,
     HL_DO_DELTA,
     HL_DO_INFO,
+    HL_DO_SOURCE,
+    HL_DO_EDIT,
     HL_DO_THREADS,
     HL_DO_CALLS,
     HL_DO_FLAME,
