@@ -171,14 +171,14 @@ static void compare_growth(struct scratch *scratch)
                many / few, many / 1e6, few / 1e6);
 }
 
-/* perf takes minutes over this, so it is stopped once the goal is far behind. */
+/* perf takes minutes over this, so it is stopped once it has taken longer than the goal asks. */
 static void compare_source_lines(struct scratch *scratch, const struct workload *workload)
 {
-    enum { SECONDS = 20, TIMED_OUT = 124 };
+    enum { ENOUGH_TIMES = 120, TIMED_OUT = 124 };
     double ours = complete_tree(scratch, workload).seconds;
     struct outcome perfs =
-        run_shell(scratch, "timeout %d perf report --stdio --sort srcline -i " HOME "/%s.data",
-                  SECONDS, workload->name);
+        run_shell(scratch, "timeout %.1f perf report --stdio --sort srcline -i " HOME "/%s.data",
+                  ENOUGH_TIMES * ours, workload->name);
     bool stopped = perfs.status == TIMED_OUT;
     compare_time("lines and loops against --sort srcline",
                  stopped ? "100x; perf was stopped" : "100x", ours,
