@@ -48,6 +48,17 @@ void hl_selection_make(struct hl_selection *selection, const struct hl_groups *g
     }
 }
 
+void hl_select_functions(struct hl_selection *selection, const struct hl_tree *tree,
+                         const bool *chosen, uint32_t profile)
+{
+    const struct hl_profile *own = tree->study->profiles.at[profile];
+    *selection = (struct hl_selection){ .profile = own, .part = HL_NEW(double, own->nodes.count) };
+    for (hl_node_id node = 0; node < own->nodes.count; node++) {
+        hl_row_id row = tree->row_of[profile][hl_function_of(own, node)];
+        selection->part[node] = !chosen || (row != HL_NONE && chosen[row]);
+    }
+}
+
 void hl_selection_free(struct hl_selection *selection)
 {
     free(selection->part);

@@ -11,6 +11,14 @@ bool hl_run_has_stacks(const struct hl_tree *tree, uint32_t run)
     return true;
 }
 
+bool hl_fail_without_stacks(const struct hl_tree *tree, uint32_t run, struct hl_error *err)
+{
+    return hl_fail(err,
+                   "%s: has no call stacks; build with -fno-omit-frame-pointer, and record with "
+                   "`perf record -g`",
+                   hl_name_text(tree->names, hl_run_figures(tree, run)->profile->path));
+}
+
 struct merger {
     struct hl_stacks *stacks;
     enum hl_metric amount;

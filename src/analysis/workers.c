@@ -101,6 +101,7 @@ static void gather(struct hl_workers *workers, const struct hl_profile *profile,
         *seen = id;
         worker->command = thread->command;
         worker->host = thread->host;
+        worker->pid = thread->pid;
         workers->several_hosts |= thread->host != profile->threads.at[0].host;
         for (enum hl_load load = 0; load < HL_LOADS; load++) {
             worker->load[load] += scale * tallies[id].load[load];
@@ -116,14 +117,14 @@ static void gather(struct hl_workers *workers, const struct hl_profile *profile,
 static void put_in_order(struct hl_workers *workers, struct hl_keyed *order)
 {
     size_t count = workers->all.count;
-    struct hl_worker *sorted = HL_NEW(struct hl_worker, count);
+    struct hl_worker *before = HL_NEW(struct hl_worker, count);
+    for (size_t i = 0; i < count; i++)
+        before[i] = workers->all.at[i];
     hl_sort_keyed(order, count);
     for (size_t i = 0; i < count; i++)
-        sorted[i] = workers->all.at[order[i].item];
-    free(workers->all.at);
+        workers->all.at[i] = before[order[i].item];
+    free(before);
     free(order);
-    workers->all.at = sorted;
-    workers->all.capacity = count;
 }
 
 static void sort_by_id(struct hl_workers *workers)

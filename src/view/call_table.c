@@ -2,10 +2,7 @@
 #include "hotloop/view/calls.h"
 #include "view/cell.h"
 
-enum { FIGURE = 9, LEAST_NAME = 28, USUAL_NAME = 64, WIDEST_NAME = 110, WIDEST_BAR = 40 };
-
-const char hl_how_to_record_stacks[] =
-    "For call stacks, build with -fno-omit-frame-pointer and record with `perf record -g`.";
+enum { FIGURE = 9, LEAST_NAME = 28, USUAL_NAME = 82, WIDEST_NAME = 110, WIDEST_BAR = 40 };
 
 uint32_t hl_compared_run(const struct hl_view *view, uint32_t focus)
 {
@@ -87,9 +84,10 @@ static int column_count(const struct hl_view *view, uint32_t others)
     return others ? (int)others + 2 : 1 + (view->tree.amount != HL_COVERAGE);
 }
 
-int hl_call_table_width(const struct hl_view *view)
+int hl_call_table_width(const struct hl_view *view, int wanted)
 {
-    return USUAL_NAME + FIGURE * column_count(view, hl_view_runs(view) - 1);
+    int figures = FIGURE * column_count(view, hl_view_runs(view) - 1);
+    return wanted >= LEAST_NAME + figures ? wanted : USUAL_NAME + figures;
 }
 
 static struct layout lay_out(const struct hl_call_table *table, int width)

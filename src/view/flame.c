@@ -46,7 +46,7 @@ static void add_children(struct flame *flame, struct block parent, uint32_t run)
             continue;
         block.left = block.right;
         block.right = fmin(block.left + width, parent.right);
-        if (width_of(block) > 0)
+        if (width >= 0.5 && width_of(block) > 0)
             HL_PUSH(&flame->blocks, block);
     }
 }
@@ -174,6 +174,7 @@ static void draw_figures(struct hl_canvas *canvas, const struct flame *flame,
     }
     hl_putf(canvas, HL_ROLE_FAINT, "   depth %u%s", branch_at(flame, flame->cursor)->depth,
             branch_at(flame, flame->zoom)->parent != HL_NONE ? "   zoomed in" : "");
+    hl_put_right(canvas, HL_ROLE_FAINT, HL_STR("  arrows move"), canvas->width);
     hl_buf_free(&text);
 }
 

@@ -114,13 +114,11 @@ static void draw_chart(struct hl_canvas *canvas, const struct timeline *timeline
     }
 }
 
-/* As "─────[=======]──", and below it the seconds. */
+/* As "·····[=======]··". */
 static void draw_axis(struct hl_canvas *canvas, const struct timeline *timeline)
 {
-    enum { TICK = 12 };
     struct layout layout = lay_out(canvas->width);
     struct hl_slices range = range_of(timeline);
-    const struct hl_profile *profile = timeline->strips.profile;
     hl_new_line(canvas);
     hl_put_cut(canvas, HL_ROLE_HEADING, HL_STR("  range"), layout.start);
     hl_pad_to(canvas, layout.start);
@@ -135,17 +133,28 @@ static void draw_axis(struct hl_canvas *canvas, const struct timeline *timeline)
                 : last  ? "]"
                         : "=");
     }
+}
+
+/* The least of 1, 2, 5, 10, 20… times a power of ten that is at least `least`. */
+static double round_step(double least)
+{
+    double power = pow(10, floor(log10(least))), ratio = least / power;
+    return power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
+}
+
+static void draw_seconds(struct hl_canvas *canvas, const struct timeline *timeline)
+{
+    enum { LEAST_GAP = 8 };
+    struct layout layout = lay_out(canvas->width);
+    double per_column = timeline->strips.slices * timeline->strips.profile->slice_time /
+                        (layout.end - layout.start);
+    double step = round_step(LEAST_GAP * per_column);
     hl_new_line(canvas);
     hl_put_cut(canvas, HL_ROLE_FAINT, HL_STR("  seconds"), layout.start);
-    double per_column = timeline->strips.slices * profile->slice_time / (layout.end - layout.start);
-    int decimals = per_column * TICK >= 10    ? 0
-                   : per_column * TICK >= 1   ? 1
-                   : per_column * TICK >= 0.1 ? 2
-                                              : 3;
-    for (int column = layout.start; column + TICK / 2 < canvas->width && column < layout.end;
-         column += TICK) {
+    for (int tick = 0, column = layout.start; column < layout.end;
+         column = layout.start + (int)(++tick * step / per_column)) {
         hl_pad_to(canvas, column);
-        hl_putf(canvas, HL_ROLE_FAINT, "│%.*f", decimals, per_column * (column - layout.start));
+        hl_putf(canvas, HL_ROLE_FAINT, "│%g", tick * step);
     }
 }
 
@@ -184,8 +193,10 @@ static void draw(struct hl_screen *screen, struct hl_app *app, struct hl_canvas 
     int spare = canvas->height - (int)canvas->lines.count - AXIS - (int)screen->count;
     if (spare >= LEAST_CHART)
         draw_chart(canvas, timeline, HL_MIN(spare, HL_MIN(canvas->height / 2, TALLEST_CHART)));
-    if (canvas->height >= LEAST_FOR_AXIS)
+    if (canvas->height >= LEAST_FOR_AXIS) {
+        draw_seconds(canvas, timeline);
         draw_axis(canvas, timeline);
+    }
     size_t end = hl_list_place(&screen->list, screen->count, canvas,
                                canvas->height - (int)canvas->lines.count);
     for (size_t strip = screen->list.top; strip < end; strip++)

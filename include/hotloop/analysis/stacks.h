@@ -37,6 +37,9 @@ struct hl_stacks {
 /* Whether every repeat of the run has stacks. Other runs are left out. */
 bool hl_run_has_stacks(const struct hl_tree *tree, uint32_t run);
 
+/* Says that the run has none, and how to get them. Returns false. */
+bool hl_fail_without_stacks(const struct hl_tree *tree, uint32_t run, struct hl_error *err);
+
 /* Each stack gets the cost of the samples that end in it. `amount` is HL_TIME, HL_COUNT, HL_SAMPLES
  * or HL_COVERAGE. */
 void hl_stacks_make(struct hl_stacks *stacks, const struct hl_tree *tree, enum hl_metric amount,

@@ -19,7 +19,8 @@ enum hl_load {
 
 struct hl_worker {
     struct hl_thread who;  /* as a query names it: the fields below its level are unknown */
-    hl_name host, command; /* of its last thread */
+    hl_name host, command; /* these and `pid` are of its last thread */
+    uint32_t pid;
     uint32_t threads;
     double load[HL_LOADS]; /* summed over its threads */
 };

@@ -6,9 +6,6 @@
 #include "hotloop/view/canvas.h"
 #include "hotloop/view/format.h"
 
-/* How to get call paths, for when there are none. */
-extern const char hl_how_to_record_stacks[];
-
 struct hl_call_table {
     const struct hl_view *view;
     const struct hl_calls *calls;
@@ -31,8 +28,8 @@ void hl_format_branch(struct hl_buf *out, const struct hl_view *view, const stru
 /* What the reader must know about these figures, or NULL. `callers` is a root that has grown. */
 const char *hl_call_caveat(const struct hl_calls *calls, hl_branch_id callers);
 
-/* The width in which all runs show beside names of a usual length. */
-int hl_call_table_width(const struct hl_view *view);
+/* `wanted`, or more if all runs do not show in that. 0 gives room for names of a usual length. */
+int hl_call_table_width(const struct hl_view *view, int wanted);
 void hl_draw_call_headings(struct hl_canvas *canvas, const struct hl_call_table *table);
 /* Continues a line that hl_new_list_line started. The branch has grown. */
 void hl_put_branch(struct hl_canvas *canvas, const struct hl_call_table *table, hl_branch_id branch,
