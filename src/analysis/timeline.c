@@ -32,6 +32,36 @@ struct hl_slices hl_slices_taken(const struct hl_profile *profile, const struct 
     return slices;
 }
 
+/* Empty text leaves `seconds` as it is. */
+static bool parse_time(struct hl_str text, double *seconds)
+{
+    text = hl_str_trim(text);
+    if (!text.length)
+        return true;
+    double unit = hl_str_eat_end(&text, "ms") ? 1e-3 : hl_str_eat_end(&text, "min") ? 60 : 1;
+    if (unit == 1)
+        hl_str_eat_end(&text, "s");
+    struct hl_figure figure;
+    if (hl_parse_figure(&(struct hl_notation){ 0 }, hl_str_trim(text), &figure) != HL_FIGURE_OK)
+        return false;
+    *seconds = figure.value * unit;
+    return *seconds >= 0;
+}
+
+bool hl_parse_time_range(const char *text, struct hl_query *query, struct hl_error *err)
+{
+    struct hl_str from, to;
+    query->by_time = true;
+    query->from = 0;
+    query->to = INFINITY;
+    if (!hl_str_split(hl_str_of(text), '-', &from, &to) || !parse_time(from, &query->from) ||
+        !parse_time(to, &query->to))
+        return hl_fail(err, "--time %s: expected seconds as FROM-TO, such as 2-10.5, 500ms- or -3",
+                       text);
+    return query->from < query->to ||
+           hl_fail(err, "--time %s: the range must end after it starts", text);
+}
+
 bool hl_check_time_range(const struct hl_study *study, const struct hl_query *query,
                          struct hl_error *err)
 {

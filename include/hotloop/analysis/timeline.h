@@ -15,6 +15,9 @@ uint32_t hl_slice_count(const struct hl_profile *profile);
 double hl_slice_start(const struct hl_profile *profile, uint32_t slice);
 struct hl_slices hl_slices_taken(const struct hl_profile *profile, const struct hl_query *query);
 
+/* Sets the query's range from "2-10", "500ms-1.5s", "2-" or "-1min". Seconds are the default. */
+bool hl_parse_time_range(const char *text, struct hl_query *query, struct hl_error *err);
+
 /* Fails unless every profile has a timeline with some slice in the query's range. */
 bool hl_check_time_range(const struct hl_study *study, const struct hl_query *query,
                          struct hl_error *err);
