@@ -4,8 +4,6 @@
 
 #include "hotloop/compare/tree.h"
 
-typedef HL_VEC(hl_row_id) hl_row_list;
-
 /* Lists the functions that fit best: by whole name or symbol; else by name without arguments,
  * namespaces or suffix; else the one function whose name holds the text. Fails if there is none. */
 bool hl_find_functions(const struct hl_tree *tree, const char *name, hl_row_list *found,
