@@ -76,7 +76,10 @@ static bool leads_to(const struct hl_function_loops *found, uint32_t from, uint3
 static enum role role_of(const struct hl_function_loops *found, const struct makeup *copy,
                          const struct makeup *body)
 {
-    if (breadth(copy) == breadth(body) || (copy->packed && copy->bits == body->bits))
+    /* When the loop around it is unrolled, each trip gets its own body, much like the others. */
+    bool is_like_body = copy->bits == body->bits && !copy->packed == !body->packed &&
+                        copy->instructions * 4 > body->instructions * 3;
+    if (is_like_body)
         return BODY;
     if (leads_to(found, body->loop, copy->loop))
         return REMAINDER;
@@ -106,19 +109,13 @@ hl_name *hl_name_copies(const struct hl_function_loops *found, const struct hl_s
             body = &copies[i];
     }
     hl_name *result = HL_NEW(hl_name, loop->copy_count);
-    struct hl_map uses = { 0 };
     struct hl_buf name = { 0 };
     for (uint32_t i = 0; i < loop->copy_count; i++) {
         hl_buf_cut(&name, 0);
         add_name(&name, &copies[i], role_of(found, &copies[i], body), body);
         result[i] = hl_intern(names, hl_buf_str(&name));
-        uint32_t *count = hl_map_slot(&uses, result[i]);
-        *count = *count == HL_NONE ? 1 : *count + 1;
-        if (*count > 1)
-            result[i] = hl_internf(names, "%s #%u", name.at, *count);
     }
     hl_buf_free(&name);
-    hl_map_free(&uses);
     free(copies);
     return result;
 }

@@ -5,7 +5,7 @@
 #include "binary/source_loops.h"
 
 /* One for each copy of the loop, in order, such as "vector body, 256-bit" and "scalar remainder".
- * No two are the same. Release them with free(). */
+ * Release them with free(). */
 hl_name *hl_name_copies(const struct hl_function_loops *found, const struct hl_source_loop *loop,
                         struct hl_names *names);
 

@@ -43,7 +43,7 @@ const char *hl_die_symbol(Dwarf_Die *die)
     const char *name = hl_die_text(die, DW_AT_linkage_name);
     if (!name)
         name = hl_die_text(die, DW_AT_MIPS_linkage_name);
-    return name ? name : hl_die_text(die, DW_AT_name);
+    return name && name[0] == '_' ? name : hl_die_text(die, DW_AT_name);
 }
 
 /* The linker moves the ranges of code that it discards to address 0 or 1. */

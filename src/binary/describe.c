@@ -42,6 +42,20 @@ static struct hl_str function_around(struct hl_source_map *map, const struct hl_
     return name;
 }
 
+/* Without optimisation, only the wrapper of clang's body is on the directive's line. */
+static uint32_t line_of_wrapper(struct hl_source_map *map, struct hl_place body)
+{
+    uint32_t best = 0;
+    HL_EACH (Dwarf_Die, function, &map->unit->functions) {
+        uint32_t line = hl_die_number(function, DW_AT_decl_line);
+        if (line > best && line <= body.line && !hl_is_openmp_wrapped(function) &&
+            hl_str_has(hl_str_of(hl_die_text(function, DW_AT_name)), ".omp_outlined") &&
+            declaration_of(map, function).file == body.file)
+            best = line;
+    }
+    return best ? best : body.line;
+}
+
 static bool is_fortran(struct hl_debug_unit *unit)
 {
     int language = dwarf_srclang(&unit->content);
@@ -91,6 +105,8 @@ void hl_describe_function(struct hl_source_map *map, struct hl_node *function)
         start = declaration_of(map, &map->entry);
     if (!start.file || !start.line)
         start = hl_entry_line(map);
+    if (map->has_entry && hl_is_openmp_wrapped(&map->entry))
+        start.line = line_of_wrapper(map, start);
     function->file = start.file;
     function->line = start.line;
     uint32_t last_line = hl_last_line(map, start.file);

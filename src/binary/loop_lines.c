@@ -30,12 +30,15 @@ static const struct hl_place *seen_from(const struct hl_profile *profile, hl_pla
     return NULL;
 }
 
-/* Whether the place tells where a loop is. All of OpenMP's bookkeeping is on the directive. */
+/* Whether the place tells where a loop is. OpenMP's bookkeeping is on the directive, or keeps the
+ * line of whatever came before it. */
 static bool tells(const struct work *work, const struct hl_place *place)
 {
     const struct hl_place *directive = &work->found->directive;
-    return place && place->line &&
-           !(place->line == directive->line && place->file == directive->file);
+    if (!place || !place->line)
+        return false;
+    return !directive->line || place->inlined ||
+           (place->file == directive->file && place->line > directive->line);
 }
 
 static bool is_exit(const struct work *work, const struct hl_block *block)
@@ -53,24 +56,31 @@ static const struct hl_block *block_in_order(const struct work *work, uint32_t a
     return &work->found->graph.blocks.at[work->found->nest.order[at]];
 }
 
-/* The least inlined place among the exits, or among all instructions; of those, the lowest. */
-static hl_place_id outermost_place(const struct work *work, bool exits_only)
+enum among { EXITS, ALL_INSTRUCTIONS };
+
+/* The best place is the least inlined, and then the lowest. One that tells nothing comes last: in
+ * its frame for an exit, since that is in the right frame, and otherwise of all. */
+static uint64_t rank_of(const struct work *work, hl_place_id id, enum among among)
+{
+    const struct hl_place *place = id == HL_NONE ? NULL : &work->profile->places.at[id];
+    if (tells(work, place))
+        return hl_pair(depth_of(work->profile, id), place->line);
+    return place && among == EXITS ? hl_pair(depth_of(work->profile, id), UINT32_MAX) : UINT64_MAX;
+}
+
+static hl_place_id best_place(const struct work *work, enum among among)
 {
     const struct hl_machine_loop *loop = &work->found->nest.loops.at[work->loop];
     hl_place_id best = HL_NONE;
     uint64_t best_rank = UINT64_MAX;
     for (uint32_t at = loop->first; at < loop->end; at++) {
         const struct hl_block *block = block_in_order(work, at);
-        if (exits_only && !is_exit(work, block))
+        if (among == EXITS && !is_exit(work, block))
             continue;
-        for (uint32_t i = exits_only ? block->last : block->first; i <= block->last; i++) {
-            hl_place_id place = work->places[i];
-            if (place == HL_NONE || !tells(work, &work->profile->places.at[place]))
-                continue;
-            uint64_t rank =
-                hl_pair(depth_of(work->profile, place), work->profile->places.at[place].line);
+        for (uint32_t i = among == EXITS ? block->last : block->first; i <= block->last; i++) {
+            uint64_t rank = rank_of(work, work->places[i], among);
             if (rank < best_rank) {
-                best = place;
+                best = work->places[i];
                 best_rank = rank;
             }
         }
@@ -79,45 +89,55 @@ static hl_place_id outermost_place(const struct work *work, bool exits_only)
 }
 
 struct survey {
-    uint32_t placed, in_frame; /* instructions */
-    uint32_t last_line;
+    uint32_t placed, in_frame, above; /* instructions; `above` are on lines before the exit */
+    uint32_t lowest, highest;         /* lines */
 };
 
-static struct survey survey_from(const struct work *work, const struct hl_place *frame)
+static struct survey survey_from(const struct work *work, const struct hl_place *exit)
 {
     const struct hl_machine_loop *loop = &work->found->nest.loops.at[work->loop];
-    struct survey survey = { .last_line = frame->line };
+    struct survey survey = { .lowest = exit->line, .highest = exit->line };
     for (uint32_t at = loop->first; at < loop->end; at++) {
         const struct hl_block *block = block_in_order(work, at);
         for (uint32_t i = block->first; i <= block->last; i++) {
-            const struct hl_place *place = seen_from(work->profile, work->places[i], frame);
+            const struct hl_place *place = seen_from(work->profile, work->places[i], exit);
             survey.placed += work->places[i] != HL_NONE;
             survey.in_frame += place != NULL;
-            if (tells(work, place) && place->file == frame->file)
-                survey.last_line = HL_MAX(survey.last_line, place->line);
+            if (!tells(work, place) || place->file != exit->file)
+                continue;
+            survey.above += place->line < exit->line;
+            survey.lowest = HL_MIN(survey.lowest, place->line);
+            survey.highest = HL_MAX(survey.highest, place->line);
         }
     }
     return survey;
 }
 
+static struct hl_loop_lines lines_from(const struct work *work, struct hl_place exit)
+{
+    struct survey survey = survey_from(work, &exit);
+    /* In `while (queue.pop(item))`, the exit lies in a call that holds little of the loop. */
+    if (exit.caller != HL_NONE && survey.in_frame * 2 <= survey.placed)
+        return lines_from(work, work->profile->places.at[exit.caller]);
+    /* A few earlier lines are only those of declarations. */
+    struct hl_loop_lines lines = { .first = exit, .last = survey.highest, .exit = exit.line };
+    if (survey.above * 3 >= survey.in_frame)
+        lines.first.line = survey.lowest;
+    return lines;
+}
+
 static struct hl_loop_lines lines_of(const struct work *work)
 {
-    hl_place_id place = outermost_place(work, true);
+    const struct hl_place *places = work->profile->places.at;
+    hl_place_id exit = best_place(work, EXITS), place = exit;
+    if (exit == HL_NONE || !tells(work, &places[exit]))
+        place = best_place(work, ALL_INSTRUCTIONS);
     if (place == HL_NONE)
-        place = outermost_place(work, false);
-    if (place == HL_NONE) {
-        struct hl_place directive = work->found->directive;
-        directive.caller = HL_NONE;
-        return (struct hl_loop_lines){ directive, directive.line };
-    }
-    /* In `while (queue.pop(item))`, the exit lies in a call that holds little of the loop. */
-    for (;;) {
-        struct hl_place first = work->profile->places.at[place];
-        struct survey survey = survey_from(work, &first);
-        if (first.caller == HL_NONE || survey.in_frame * 2 > survey.placed)
-            return (struct hl_loop_lines){ first, survey.last_line };
-        place = first.caller;
-    }
+        return lines_from(work, work->found->directive);
+    /* An exit that does not tell the line still tells the frame. */
+    while (exit != HL_NONE && depth_of(work->profile, place) > depth_of(work->profile, exit))
+        place = places[place].caller;
+    return lines_from(work, places[place]);
 }
 
 struct hl_loop_lines *hl_lines_of_loops(const struct hl_function_loops *found)

@@ -77,6 +77,7 @@ static hl_node_id add_loop(const struct work *work, const struct hl_source_loop 
     return hl_add_node(work->profile, node);
 }
 
+/* Copies with the same name share a node. */
 static void add_copies(struct work *work, const struct hl_source_loop *loop, hl_node_id parent)
 {
     const uint32_t *copies = &work->found->copies.at[loop->first_copy];
@@ -85,12 +86,18 @@ static void add_copies(struct work *work, const struct hl_source_loop *loop, hl_
         return;
     }
     hl_name *names = hl_name_copies(work->found, loop, work->profile->names);
+    struct hl_map nodes = { 0 };
     for (uint32_t i = 0; i < loop->copy_count; i++) {
-        struct hl_node node = hl_loop_node(work->profile, parent);
-        node.kind = HL_COPY;
-        node.name = names[i];
-        work->node_of_copy[copies[i]] = hl_add_node(work->profile, node);
+        hl_node_id *id = hl_map_slot(&nodes, names[i]);
+        if (*id == HL_NONE) {
+            struct hl_node node = hl_loop_node(work->profile, parent);
+            node.kind = HL_COPY;
+            node.name = names[i];
+            *id = hl_add_node(work->profile, node);
+        }
+        work->node_of_copy[copies[i]] = *id;
     }
+    hl_map_free(&nodes);
     free(names);
 }
 

@@ -177,9 +177,15 @@ static void add_loops(struct hl_module_work *module, struct hl_hit_function *fun
                       struct hl_source_map *map)
 {
     const struct hl_node *node = &map->profile->nodes.at[function->node];
-    struct hl_function_loops found = { .binary = &module->binary, .map = map };
-    if (node->flags & HL_PARALLEL)
-        found.directive = (struct hl_place){ .file = node->file, .line = node->line };
+    struct hl_function_loops found = { .binary = &module->binary,
+                                       .map = map,
+                                       .directive.caller = HL_NONE };
+    if (node->flags & HL_PARALLEL) {
+        found.directive.file = node->file;
+        found.directive.line = node->line;
+        found.hides_shared_loops =
+            hl_str_has(hl_name_str(map->profile->names, node->name), "._omp_fn.");
+    }
     function->first_stretch = (uint32_t)module->stretches.count;
     if (hl_find_loops(&found, &function->extent))
         hl_add_loop_nodes(&found, function->node, &module->hits[function->first_hit],

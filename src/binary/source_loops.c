@@ -78,18 +78,17 @@ static int compare_candidates(const void *first, const void *second)
     const struct candidate *a = first, *b = second;
     int order = compare_frames(&a->lines.first, &b->lines.first);
     return order ? order
-                 : HL_ORDER(hl_pair(a->lines.first.line, a->entry),
-                            hl_pair(b->lines.first.line, b->entry));
+                 : HL_ORDER(hl_pair(a->lines.exit, a->entry), hl_pair(b->lines.exit, b->entry));
 }
 
 /* Vector bodies, and gcc's OpenMP loops, can have their exit on a line of the loop's body. So among
  * innermost loops, and at the top of an OpenMP body, lines that overlap are enough. */
 static bool is_copy_of(const struct candidate *group, const struct candidate *next, bool in_region)
 {
-    if (!next->lines.first.line || compare_frames(&group->lines.first, &next->lines.first) != 0)
+    if (!next->lines.exit || compare_frames(&group->lines.first, &next->lines.first) != 0)
         return false;
-    return next->lines.first.line == group->lines.first.line ||
-           (next->lines.first.line <= group->lines.last &&
+    return next->lines.exit == group->lines.exit ||
+           (next->lines.exit <= group->lines.last &&
             (in_region || (group->is_innermost && next->is_innermost)));
 }
 
@@ -111,6 +110,62 @@ static void group_candidates(struct work *work, uint32_t parent)
                                                         (uint32_t)(end - first) });
     }
     work->candidates.count = 0;
+}
+
+/* A loop whose exit is at its foot, or in its body, still starts no later than its inner loops. */
+static void cover_inner_loops(struct hl_function_loops *found)
+{
+    for (size_t id = found->loops.count; id--;) {
+        const struct hl_source_loop *inner = &found->loops.at[id];
+        if (inner->parent == HL_NONE || !inner->lines.first.line)
+            continue;
+        struct hl_place *outer = &found->loops.at[inner->parent].lines.first;
+        if (compare_frames(outer, &inner->lines.first) == 0)
+            outer->line = HL_MIN(outer->line, inner->lines.first.line);
+    }
+}
+
+/* HL_NONE if there are several. A loop on the directive itself only adds up a reduction. */
+static uint32_t only_outermost_loop(const struct hl_function_loops *found)
+{
+    uint32_t only = HL_NONE;
+    for (uint32_t id = 0; id < found->loops.count && found->loops.at[id].parent == HL_NONE; id++) {
+        const struct hl_place *first = &found->loops.at[id].lines.first;
+        if (!first->inlined && first->line == found->directive.line)
+            continue;
+        if (only != HL_NONE)
+            return HL_NONE;
+        only = id;
+    }
+    return only;
+}
+
+/* Whether a loop has a line that is not its body's: one before its inner loops, or before the rest
+ * of the inlined function that holds it. */
+static bool shows_own_line(const struct hl_function_loops *found, uint32_t id)
+{
+    const struct hl_loop_lines *lines = &found->loops.at[id].lines;
+    uint32_t first_inner_line = UINT32_MAX;
+    HL_EACH (const struct hl_source_loop, inner, &found->loops) {
+        if (inner->parent == id && compare_frames(&lines->first, &inner->lines.first) == 0)
+            first_inner_line = HL_MIN(first_inner_line, inner->lines.first.line);
+    }
+    if (first_inner_line != UINT32_MAX)
+        return lines->exit < first_inner_line;
+    return lines->first.inlined && lines->exit < lines->last;
+}
+
+/* The only loop of a region is that of a `parallel for`, unless it shows otherwise. */
+static void start_at_directive(struct hl_function_loops *found)
+{
+    uint32_t id = only_outermost_loop(found);
+    if (id == HL_NONE || shows_own_line(found, id))
+        return;
+    struct hl_loop_lines *lines = &found->loops.at[id].lines;
+    for (; lines->first.caller != HL_NONE; lines->last = lines->first.line)
+        lines->first = found->map->profile->places.at[lines->first.caller];
+    lines->first = found->directive;
+    lines->last = HL_MAX(lines->last, lines->first.line);
 }
 
 bool hl_find_loops(struct hl_function_loops *found, const struct hl_symbol *function)
@@ -136,6 +191,9 @@ bool hl_find_loops(struct hl_function_loops *found, const struct hl_symbol *func
             add_candidates(&work, work.first_inner[found->copies.at[loop.first_copy + i]]);
         group_candidates(&work, id);
     }
+    cover_inner_loops(found);
+    if (found->hides_shared_loops && found->directive.line)
+        start_at_directive(found);
     free(work.lines);
     free(work.first_inner);
     free(work.next_beside);

@@ -9,6 +9,7 @@
 struct hl_loop_lines {
     struct hl_place first; /* its line is 0 if it is unknown */
     uint32_t last;
+    uint32_t exit; /* the first line too, unless the loop is left at its foot, as with do-while */
 };
 
 struct hl_source_loop {
@@ -17,11 +18,12 @@ struct hl_source_loop {
     uint32_t first_copy, copy_count; /* in `copies` */
 };
 
-/* Set the first three fields; the rest start as zeros. */
+/* Set the first four fields; the rest start as zeros. */
 struct hl_function_loops {
     struct hl_binary *binary;
     struct hl_source_map *map;
-    struct hl_place directive; /* of an OpenMP body; else all zeros */
+    struct hl_place directive; /* of an OpenMP body; else its line is 0 */
+    bool hides_shared_loops;   /* gcc gives no instruction the line of a loop that threads share */
 
     struct hl_flow_graph graph;
     struct hl_nest nest;

@@ -56,8 +56,7 @@ static struct hl_place row_place(struct hl_source_map *map, const struct hl_debu
                               .line = (uint32_t)line };
 }
 
-/* clang wraps an OpenMP body in a second function, which the source knows nothing of. */
-static bool is_openmp_wrapper(Dwarf_Die *die)
+bool hl_is_openmp_wrapped(Dwarf_Die *die)
 {
     struct hl_str name = hl_str_of(hl_die_text(die, DW_AT_name));
     return hl_str_has(name, "omp_outlined") && hl_str_has(name, "_debug__");
@@ -65,7 +64,7 @@ static bool is_openmp_wrapper(Dwarf_Die *die)
 
 static uint32_t add_inlining(struct hl_source_map *map, Dwarf_Die *die, uint32_t outer)
 {
-    if (outer == HL_NONE && is_openmp_wrapper(die))
+    if (outer == HL_NONE && hl_is_openmp_wrapped(die))
         return outer;
     uint32_t inlining = (uint32_t)map->inlinings.count;
     HL_PUSH(&map->inlinings, (struct hl_inlining){ *die, outer, 0, HL_NONE });

@@ -26,6 +26,9 @@ hl_place_id hl_place_at(struct hl_source_map *map, uint64_t address);
 /* The line that the function is entered at; of an OpenMP body, that is the directive. */
 struct hl_place hl_entry_line(struct hl_source_map *map);
 
+/* clang puts an OpenMP body in a function of its own inside the one that the runtime calls. */
+bool hl_is_openmp_wrapped(Dwarf_Die *die);
+
 /* The highest line of `file` in the function's own code, or 0. */
 uint32_t hl_last_line(struct hl_source_map *map, hl_name file);
 

@@ -1,6 +1,8 @@
 /* Planted loops. Tests find a line by the word in its comment. */
-#include <stdio.h>
-#include <stdlib.h>
+
+/* Declared here so that it compiles for another architecture without that one's headers. */
+int atoi(const char *text);
+int printf(const char *format, ...);
 
 #define APART __attribute__((noinline))
 
