@@ -67,6 +67,15 @@ const uint8_t *hl_checksum_of(const struct hl_profile *profile, hl_module_id mod
     return index == HL_NONE ? NULL : codes->checksums.at[index].md5;
 }
 
+const struct hl_carried_source *hl_carried_source_of(const struct hl_profile *profile, hl_name file)
+{
+    for (size_t i = 0; profile->codes && i < profile->codes->sources.count; i++) {
+        if (profile->codes->sources.at[i].file == file)
+            return &profile->codes->sources.at[i];
+    }
+    return NULL;
+}
+
 static struct hl_codes *codes_of(struct hl_profile *profile)
 {
     if (!profile->codes)
@@ -93,6 +102,14 @@ void hl_set_checksum(struct hl_profile *profile, hl_module_id module, hl_name fi
     memcpy(codes->checksums.at[*index].md5, md5, HL_MD5_SIZE);
 }
 
+void hl_carry_source(struct hl_profile *profile, hl_name file, int64_t modified_at,
+                     struct hl_str text)
+{
+    struct hl_codes *codes = codes_of(profile);
+    HL_PUSH(&codes->sources, (struct hl_carried_source){ file, modified_at, { 0 } });
+    hl_buf_add(&HL_LAST(&codes->sources).text, text);
+}
+
 void hl_codes_free(struct hl_codes *codes)
 {
     if (!codes)
@@ -104,6 +121,9 @@ void hl_codes_free(struct hl_codes *codes)
         HL_VEC_FREE(&code->labels);
         free(code);
     }
+    HL_EACH (struct hl_carried_source, source, &codes->sources)
+        hl_buf_free(&source->text);
+    HL_VEC_FREE(&codes->sources);
     HL_VEC_FREE(&codes->all);
     HL_VEC_FREE(&codes->checksums);
     hl_map_free(&codes->checksum_index);

@@ -41,11 +41,19 @@ struct hl_checksum {
     uint8_t md5[HL_MD5_SIZE];
 };
 
+/* A source file that the input itself carries, as a pack can. */
+struct hl_carried_source {
+    hl_name file;        /* as places and nodes name it */
+    int64_t modified_at; /* of the file that it was read from, in Unix time */
+    struct hl_buf text;
+};
+
 /* All that was fetched so far. A profile's `codes` is NULL until there is some. */
 struct hl_codes {
     HL_VEC(struct hl_code *) all;
     HL_VEC(struct hl_checksum) checksums; /* of the source files of that code */
     struct hl_map checksum_index;
+    HL_VEC(struct hl_carried_source) sources;
 };
 
 /* The code of the function around a site, or around the first site in a function or loop. It is
@@ -63,10 +71,16 @@ hl_name hl_label_at(const struct hl_code *code, uint64_t address);
 /* The HL_MD5_SIZE bytes for a source file of code that was fetched, or NULL. */
 const uint8_t *hl_checksum_of(const struct hl_profile *profile, hl_module_id module, hl_name file);
 
+/* NULL if the input does not carry the file. */
+const struct hl_carried_source *hl_carried_source_of(const struct hl_profile *profile,
+                                                     hl_name file);
+
 /* For those who supply code. The new one is all zeros; it must get at least one stretch. */
 struct hl_code *hl_add_code(struct hl_profile *profile);
 void hl_set_checksum(struct hl_profile *profile, hl_module_id module, hl_name file,
                      const uint8_t *md5);
+void hl_carry_source(struct hl_profile *profile, hl_name file, int64_t modified_at,
+                     struct hl_str text);
 
 void hl_codes_free(struct hl_codes *codes);
 
