@@ -92,22 +92,74 @@ static bool is_copy_of(const struct candidate *group, const struct candidate *ne
             (in_region || (group->is_innermost && next->is_innermost)));
 }
 
+/* When the first trip of an outer loop is peeled off, a copy of its inner loop lies beside it. */
+static bool belongs_inside(const struct work *work, const struct candidate *group,
+                           const struct candidate *next)
+{
+    if (next->lines.exit <= group->lines.exit || next->lines.exit > group->lines.last)
+        return false;
+    for (uint32_t id = work->first_inner[group->loop]; id != HL_NONE; id = work->next_beside[id]) {
+        if (work->lines[id].exit == next->lines.exit &&
+            compare_frames(&work->lines[id].first, &next->lines.first) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Says whether the next candidate became part of the group, as a copy or as an inner loop. */
+static bool join(struct work *work, struct candidate *group, const struct candidate *next,
+                 bool in_region)
+{
+    if (belongs_inside(work, group, next)) {
+        work->next_beside[next->loop] = work->first_inner[group->loop];
+        work->first_inner[group->loop] = next->loop;
+        return true;
+    }
+    if (!is_copy_of(group, next, in_region))
+        return false;
+    group->lines.last = HL_MAX(group->lines.last, next->lines.last);
+    HL_PUSH(&work->found->copies, next->loop);
+    return true;
+}
+
+/* A vector body can consist of nothing but a call that was inlined. It then has no line for a loop,
+ * but another copy, which has the call among its lines, does. */
+static void lift_out_of_call(const struct work *work, struct candidate *copy)
+{
+    const struct hl_place *places = work->found->map->profile->places.at;
+    if (!copy->is_innermost || !copy->lines.first.inlined || copy->lines.exit < copy->lines.last)
+        return;
+    for (hl_place_id id = copy->lines.first.caller; id != HL_NONE; id = places[id].caller) {
+        HL_EACH (const struct candidate, other, &work->candidates) {
+            if (other->is_innermost && compare_frames(&other->lines.first, &places[id]) == 0 &&
+                other->lines.exit <= places[id].line && places[id].line <= other->lines.last) {
+                copy->lines = other->lines;
+                return;
+            }
+        }
+    }
+}
+
 static void group_candidates(struct work *work, uint32_t parent)
 {
+    enum { MOST_COMPARED_IN_PAIRS = 256 };
     struct hl_function_loops *found = work->found;
-    bool in_region = parent == HL_NONE && found->directive.line;
+    struct candidate *all = work->candidates.at;
     size_t count = work->candidates.count;
+    for (size_t i = 0; count <= MOST_COMPARED_IN_PAIRS && i < count; i++)
+        lift_out_of_call(work, &all[i]);
     if (count > 1)
-        qsort(work->candidates.at, count, sizeof *work->candidates.at, compare_candidates);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        struct candidate group = work->candidates.at[first];
+        qsort(all, count, sizeof *all, compare_candidates);
+    for (size_t next = 0; next < count;) {
+        struct candidate group = all[next++];
         uint32_t first_copy = (uint32_t)found->copies.count;
-        do {
-            group.lines.last = HL_MAX(group.lines.last, work->candidates.at[end].lines.last);
-            HL_PUSH(&found->copies, work->candidates.at[end].loop);
-        } while (++end < count && is_copy_of(&group, &work->candidates.at[end], in_region));
-        HL_PUSH(&found->loops, (struct hl_source_loop){ parent, group.lines, first_copy,
-                                                        (uint32_t)(end - first) });
+        HL_PUSH(&found->copies, group.loop);
+        while (next < count &&
+               join(work, &group, &all[next], parent == HL_NONE && found->directive.line))
+            next++;
+        HL_PUSH(&found->loops,
+                (struct hl_source_loop){ parent, group.lines, first_copy,
+                                         (uint32_t)found->copies.count - first_copy });
     }
     work->candidates.count = 0;
 }

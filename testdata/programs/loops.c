@@ -69,6 +69,18 @@ APART double fold_rows(const double *cells, int side) /* @fold_rows */
     return sum;
 }
 
+static inline __attribute__((always_inline)) void halve(double *cells, int i)
+{
+    cells[i] = cells[i] / 3 + 1;
+}
+
+APART void halve_all(double *cells, int count)
+{
+#pragma omp parallel for            /* @halve */
+    for (int i = 0; i < count; i++) /* @halve_loop */
+        halve(cells, i);
+}
+
 APART void relax(double *to, const double *from, int side)
 {
 #pragma omp parallel for                              /* @relax */
@@ -110,6 +122,7 @@ int main(int argc, char **argv)
         for (int again = 0; again < 4; again++)
             scale(first, second, side * side - 1);
         sum += nest(first, side) + fold_rows(first, side) + choose(round, side * side / 4);
+        halve_all(first, side * side);
         relax(first, second, side);
         deal(first, second, side);
         phases(first, second, side * side);

@@ -150,8 +150,8 @@ static void check_against_rule(struct hl_instruction got, const char *text, cons
     const char *operand = strchr(text, '<');
     while (operand && operand > text && !hl_is_space(operand[-2]))
         operand--;
-    uint64_t target =
-        rule->flow && operand && !strchr(text, '*') ? strtoull(operand - 1, NULL, 16) : 0;
+    bool is_direct = rule->flow && operand && !strstr(text, " *");
+    uint64_t target = is_direct ? strtoull(operand - 1, NULL, 16) : 0;
     if (got.flow != rule->flow || got.arithmetic != rule->arithmetic || got.target != target ||
         got.bits != (rule->arithmetic == HL_PACKED ? widest_register(text) : 0))
         fail_msg("%s: flow %d, arithmetic %d, %d bits", text, got.flow, got.arithmetic, got.bits);

@@ -137,6 +137,17 @@ static void a_loop_in_inlined_code_names_the_inlined_function(void **state)
     assert_contains(hl_name_text(profile->names, inner->remark), "Inlined by the call at loops.c:");
 }
 
+static void a_loop_around_nothing_but_an_inlined_call_is_not_the_callees(void **state)
+{
+    static const char *const compilers[] = { "gcc -O3", "clang -O3" };
+    for (size_t i = 0; i < HL_COUNT_OF(compilers); i++) {
+        struct build build = given_build(state, compilers[i], C_SOURCE);
+        hl_node_id body = function_starting(build.profile, "halve_all.");
+        assert_string_equal(nest_of(*state, build.profile, body, C_SOURCE),
+                            build.by_clang ? "halve_loop" : "halve");
+    }
+}
+
 static void check_scale(struct build build, const char *body, double bits)
 {
     const struct hl_profile *profile = build.profile;
@@ -170,6 +181,7 @@ int main(void)
         PROGRAM_TEST(fortran_loops_and_names_are_as_in_the_source),
         PROGRAM_TEST(a_body_from_clang_keeps_its_own_symbol_beside_its_parents_name),
         PROGRAM_TEST(a_loop_in_inlined_code_names_the_inlined_function),
+        PROGRAM_TEST(a_loop_around_nothing_but_an_inlined_call_is_not_the_callees),
         PROGRAM_TEST(a_vector_body_and_its_remainder_are_copies_of_one_loop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
