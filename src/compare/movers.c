@@ -97,7 +97,9 @@ void hl_find_movers(const struct hl_groups *groups, uint32_t baseline, uint32_t 
     while (out->count && HL_LAST(out).delta == 0)
         out->count--;
     for (size_t i = 0; i < HL_MIN(out->count, MOST_TRACED); i++) {
-        if (out->at[i].inlined == HL_NONE)
+        struct hl_item function = { HL_NONE, out->at[i].row };
+        if (out->at[i].inlined == HL_NONE && hl_item_marks(groups, function, baseline) &&
+            hl_item_marks(groups, function, run))
             out->at[i].loop = changed_loop(&contrast, out->at[i].row, out->at[i].delta);
     }
 }

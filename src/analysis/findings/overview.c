@@ -59,10 +59,9 @@ static void say_hot_spot(const struct hl_inquiry *inquiry, struct hl_draft *draf
                own_code, fmin(100, 100 * hot / own_code));
     } else if (loop != HL_NONE) {
         hl_say(inquiry, draft, "%.1f%% is " HL_THE_ROW ".", hot);
-        hl_say(inquiry, draft, " Its function is %s.",
-               hl_word_for_row(inquiry, function, HL_SHORT_NAME));
+        hl_say(inquiry, draft, " It is in %s.", hl_word_for_row(inquiry, function, HL_SHORT_NAME));
     } else if (inquiry->sinks[HL_IN_LOOPS] > 0 && !inquiry->tree->rows.at[function].child_count &&
-               is_in_program(inquiry, function)) {
+               is_in_program(inquiry, function) && hl_row_node(inquiry->tree, function)->name) {
         hl_say(inquiry, draft, "%.1f%% is %s, which has no loop.", coverage,
                hl_word_for_row(inquiry, function, HL_SHORT_NAME));
         hl_say(inquiry, draft, " All loops together: %.1f%%.", inquiry->sinks[HL_IN_LOOPS]);

@@ -112,7 +112,10 @@ void hl_rule_unlike_setups(struct hl_inquiry *inquiry, struct hl_draft *draft)
     double before = threads_of(inquiry, inquiry->baseline),
            after = threads_of(inquiry, inquiry->run);
     struct hl_names *names = inquiry->tree->names;
-    if (is_clearly_more(before, after) || is_clearly_more(after, before))
+    /* The runs of one experiment differ in their threads on purpose. */
+    bool by_design =
+        profile_of(inquiry, inquiry->baseline)->input == profile_of(inquiry, inquiry->run)->input;
+    if (!by_design && (is_clearly_more(before, after) || is_clearly_more(after, before)))
         say_if_unlike(inquiry, draft, "thread count", hl_internf(names, "%.0f", before),
                       hl_internf(names, "%.0f", after));
     else

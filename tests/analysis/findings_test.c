@@ -1,0 +1,353 @@
+/* Each rule, where it must fire and where it must not. */
+#include "hotloop/analysis/findings.h"
+#include "hotloop/base/text.h"
+#include "support/runs.h"
+
+static struct hl_findings findings_of(struct runs *runs)
+{
+    struct hl_findings findings;
+    forget_tree(runs);
+    hl_findings_make(&findings, grouped(runs, HL_BY_NOTHING), 0, HL_NONE,
+                     &(struct hl_wording){ 0 });
+    return findings;
+}
+
+/* The rule's finding; its sentence is empty if the rule did not fire. */
+static struct hl_finding found(struct runs *runs, const char *rule)
+{
+    struct hl_findings findings = findings_of(runs);
+    struct hl_arena *texts = &runs->fixture.scratch.texts;
+    struct hl_finding wanted = { .sentence = "", .explanation = "" };
+    for (size_t i = 0; i < findings.count; i++) {
+        if (strcmp(findings.at[i].rule, rule) != 0)
+            continue;
+        wanted = findings.at[i];
+        wanted.sentence = hl_arena_copy(texts, wanted.sentence, strlen(wanted.sentence));
+        wanted.explanation = hl_arena_copy(texts, wanted.explanation, strlen(wanted.explanation));
+    }
+    hl_findings_free(&findings);
+    return wanted;
+}
+
+#define assert_says(rule, text) assert_string_equal(found(*state, rule).sentence, text)
+#define assert_silent(rule) assert_says(rule, "")
+
+static void given_three(struct runs *runs, const char *label, double solve)
+{
+    for (int i = -1; i <= 1; i++)
+        given_run(runs, "solve | app | | %g\nsetup | app | | 5\n", solve + i);
+    given_repeats(runs, 3, label);
+}
+
+static void the_fastest_run_is_named_with_its_cause_and_its_rivals(void **state)
+{
+    given_run(*state, "solve | app | | 90\nsetup | app | | 10\n");
+    given_run(*state, "solve | app | | 18\nsetup | app | | 2\n");
+    given_run(*state, "solve | app | | 18.5\nsetup | app | | 2\n");
+    assert_says("speed", "Fastest: B, 20.00 s, 5.00x A. 90% of the gain is solve.");
+    assert_says("noise", "One run per build, so noise is unknown. C is within 2.5%.");
+    assert_silent("cause");
+}
+
+static void a_loss_is_charged_to_the_loop_that_made_it(void **state)
+{
+    given_run(*state, "f | app | a.c:5 | 10\n | a.c:7 | 4\n | a.c:9 | 6\n");
+    given_run(*state, "f | app | a.c:5 | 14\n | a.c:7 | 8\n | a.c:9 | 6\n");
+    assert_says("speed", "B is slower: 14.00 s, 1.40x A. All of the loss is loop a.c:7.");
+    assert_int_equal(found(*state, "speed").item.row, item_named(*state, "a.c:7").row);
+}
+
+static void a_difference_with_several_causes_lists_them(void **state)
+{
+    given_run(*state, "f | app | | 10\ng | app | | 10\n");
+    given_run(*state, "f | app | | 6\ng | app | | 7\n");
+    assert_says("speed", "Fastest: B, 13.00 s, 1.54x A. Noise unknown.");
+    assert_says("cause", "Largest changes: f -4.00 s, g -3.00 s.");
+    assert_silent("noise");
+}
+
+static void rows_that_come_and_go_are_summed_up(void **state)
+{
+    given_run(*state, "f | app | a.c:1 | 20\nMPI_Send | libmpi.so | | 50\n");
+    given_run(*state, "g | app | a.c:9 | 12\nMPI_Send | libmpi.so | | 50\n");
+    assert_says("cause",
+                "The gain is in code with source lines (20.00 s to 12.00 s); the rest is flat.");
+}
+
+static void an_inlined_function_is_not_called_a_gain(void **state)
+{
+    given_run(*state, "dot | app | a.c:5-9 | 50\nmain | app | a.c:20 | 1\nio | app | | 9\n");
+    given_run(*state, "main | app | a.c:20 | 51\n | a.c:6 | 50\nio | app | | 3\n");
+    assert_says("speed", "Fastest: B, 54.00 s, 1.11x A. All of the gain is io.");
+}
+
+static void a_difference_within_the_noise_has_no_winner_and_no_cause(void **state)
+{
+    given_three(*state, "old", 20);
+    given_three(*state, "new", 19);
+    assert_says("speed",
+                "No difference beyond noise between new and old. 95% interval: -13.1% to +5.1%.");
+    assert_silent("cause");
+}
+
+static void a_difference_beyond_the_noise_gives_its_interval(void **state)
+{
+    given_three(*state, "old", 20);
+    given_three(*state, "new", 10);
+    assert_says("noise", "That is beyond noise. 95% interval: -49.1% to -30.9%.");
+}
+
+static void like_runs_get_no_warning(void **state)
+{
+    for (int run = 0; run < 2; run++)
+        hl_set_fact(given_run(*state, "f | app | | 9 threads=4\n"), HL_FACT_HOST, HL_STR("n1"));
+    assert_says("speed", "B and A both take 9.00 s. Noise unknown.");
+    assert_silent("unlike-setups");
+    assert_silent("unlike-measures");
+    assert_silent("scaling");
+}
+
+static void other_hosts_events_and_clocks_are_pointed_out(void **state)
+{
+    struct hl_profile *a = given_run(*state, "f | app | | 9\n");
+    struct hl_profile *b = given_run(*state, "f | app | | 8\n");
+    hl_set_fact(a, HL_FACT_HOST, HL_STR("n1"));
+    hl_set_fact(b, HL_FACT_HOST, HL_STR("n2"));
+    assert_says("unlike-setups", "The runs differ in host: n1 against n2.");
+
+    a->events.at[0].name = hl_intern(a->names, HL_STR("cycles"));
+    b->events.at[0].name = hl_intern(a->names, HL_STR("cpu-clock"));
+    assert_says("unlike-measures", "The runs differ in event: cycles against cpu-clock.");
+
+    a->wall_time = 9;
+    b->wall_time = 12;
+    assert_says("unlike-measures", "But by wall time B is slower: 12.00 s against 9.00 s.");
+
+    b->time_by_share = true;
+    assert_contains(found(*state, "unlike-measures").sentence, "share out time in different ways");
+}
+
+static void shares_name_no_fastest_run(void **state)
+{
+    given_text(*state, "  60.00%  app  app  [.] f\n  40.00%  app  app  [.] g\n");
+    given_run(*state, "f | app | | 9\n");
+    assert_silent("speed");
+    assert_contains(found(*state, "unlike-measures").sentence, "Only shares");
+}
+
+static void poor_scaling_is_found(void **state)
+{
+    given_run(*state, "f | app | | 16 threads=1\n");
+    given_run(*state, "f | app | | 4 threads=8\n");
+    assert_says("scaling", "Poor scaling: 8 threads are 4.00x as fast as 1, an efficiency of 50%.");
+    assert_says("unlike-setups", "The runs differ in thread count: 1 against 8.");
+    assert_near(found(*state, "scaling").gain, 50, 1e-9);
+}
+
+static void good_scaling_is_no_finding(void **state)
+{
+    given_run(*state, "f | app | | 16 threads=1\n");
+    given_run(*state, "f | app | | 2.2 threads=8\n");
+    assert_silent("scaling");
+}
+
+static void a_hot_function_without_a_loop_is_said_to_have_none(void **state)
+{
+    given_run(*state, "cell | app | | 90\nstep | app | | 10\n | | 6\n  | | 5\n");
+    assert_says("hot-spot", "90.0% is cell, which has no loop. All loops together: 6.0%.");
+}
+
+static void an_input_without_loops_says_nothing_of_them(void **state)
+{
+    given_run(*state, "f | app | | 30\ng | app | | 25\nh | app | | 25\ni | app | | 20\n");
+    assert_says("hot-spot", "30.0% is f. The top 3 functions: 80.0%.");
+}
+
+static void waiting_comes_first_and_the_hot_loop_is_held_against_the_rest(void **state)
+{
+    given_run(*state,
+              "__kmp_wait | libomp.so | | 60\nf | app | | 40\n | | 39 id=1\n  | | 38 id=2\n");
+    struct hl_findings findings = findings_of(*state);
+    assert_int_equal(findings.count, 2);
+    assert_string_equal(findings.at[0].sentence, "60.0% is OpenMP runtime, mostly waiting.");
+    assert_string_equal(findings.at[1].sentence, "Your code is 40.0%, and 95% of that is loop 2.");
+    hl_findings_free(&findings);
+}
+
+static void time_in_a_runtime_is_only_probably_waiting(void **state)
+{
+    given_run(*state, "MPI_Allreduce | libmpi.so | | 20\nf | app | | 80\n");
+    assert_says("waiting", "20.0% is MPI, probably waiting.");
+}
+
+static void a_healthy_run_has_only_its_hot_spot(void **state)
+{
+    struct hl_profile *profile =
+        given_run(*state, "f | app | | 95 max_time=97\n | | 90 vector_ratio=100\n"
+                          "gomp_barrier_wait | libgomp.so.1 | | 5 max_time=20\n");
+    profile->time_by_share = true;
+    profile->wall_time = 102;
+    profile->idle_time = 2;
+    profile->events.at[0].total.samples = 5000;
+    profile->nodes.at[0].options = hl_intern(profile->names, HL_STR("GNU C17 12.2.0 -O0 -g -O2"));
+    struct hl_findings findings = findings_of(*state);
+    assert_int_equal(findings.count, 1);
+    assert_string_equal(findings.at[0].sentence, "90.0% is loop. It is in f.");
+    hl_findings_free(&findings);
+}
+
+static void a_slow_thread_is_imbalance_unless_the_page_contradicts_itself(void **state)
+{
+    struct hl_profile *profile =
+        given_run(*state, "f | app | | 4 max_time=8\n__kmp_wait | libomp.so | | 6 max_time=9\n");
+    profile->time_by_share = true;
+    assert_says("imbalance", "Imbalance: one thread takes 2.0x the mean in f.");
+    assert_near(found(*state, "imbalance").gain, 40, 1e-9);
+    profile->nodes.at[0].flags |= HL_SUSPECT;
+    assert_silent("imbalance");
+}
+
+/* In a run of 4 s, thread 1 works throughout; thread 2 works, and then spins. */
+static void given_two_threads(struct runs *runs, double work, double spinning)
+{
+    struct hl_profile *profile =
+        given_run(runs, "f | app | | 3\nGOMP_barrier | libgomp.so | | 1\n");
+    const double seconds[] = { 4, work, spinning };
+    profile->events.at[0].seconds_per_count = 1;
+    for (uint32_t i = 0; i < HL_COUNT_OF(seconds); i++) {
+        struct hl_thread thread = { .pid = 1, .tid = i ? 2 : 1, .rank = HL_NONE };
+        hl_charge(profile, 0,
+                  (struct hl_cost){ .site = hl_find_site_in(profile, i / 2, HL_NONE),
+                                    .callers = HL_NONE,
+                                    .thread = hl_find_thread(profile, thread),
+                                    .weight.count = seconds[i] });
+    }
+}
+
+static void spinning_does_not_hide_imbalance(void **state)
+{
+    given_two_threads(*state, 1, 3);
+    assert_says("imbalance", "Imbalance: thread 1 does 1.6x the mean work of 2.");
+    assert_near(found(*state, "imbalance").gain, 100 * 1.5 / 4, 1e-9);
+}
+
+static void even_threads_are_no_imbalance(void **state)
+{
+    given_two_threads(*state, 3.8, 0.2);
+    assert_silent("imbalance");
+}
+
+static void a_hot_innermost_loop_without_packed_arithmetic_is_scalar(void **state)
+{
+    given_run(*state, "f | app | | 10\n | a.c:3 | 9 vector_ratio=0\n"
+                      "  | a.c:4 | 8 vector_ratio=0 vector_efficiency=25\n");
+    assert_says("scalar-loop", "loop a.c:4 is 80.0% and not vectorised.");
+    assert_near(found(*state, "scalar-loop").gain, 60, 1e-9);
+}
+
+static void a_loop_that_was_not_analysed_is_not_called_scalar(void **state)
+{
+    given_run(*state, "f | app | | 10\n | a.c:3 | 9\n | a.c:9 | 0.5 vector_ratio=0\n");
+    assert_silent("scalar-loop");
+}
+
+static void a_row_that_varies_widely_is_unstable(void **state)
+{
+    given_three(*state, "all", 5);
+    assert_says("unstable", "solve varies by 40% over 3 repeats.");
+    assert_near(found(*state, "unstable").gain, 10, 1e-9);
+}
+
+static void a_row_that_varies_a_little_is_not(void **state)
+{
+    given_three(*state, "all", 50);
+    assert_silent("unstable");
+}
+
+static void time_in_which_nothing_ran_is_found(void **state)
+{
+    struct hl_profile *profile = given_run(*state, "f | app | | 2\n");
+    profile->wall_time = 8;
+    assert_says("not-running", "75% of the wall time (6.00 s of 8.00 s) was not profiled.");
+    profile->idle_time = 6;
+    assert_says("not-running", "75% of the wall time (6.00 s of 8.00 s) is not running.");
+}
+
+static void only_flags_that_prove_it_show_a_build_without_optimisation(void **state)
+{
+    const struct {
+        const char *options;
+        bool fires;
+    } cases[] = { { "GNU C17 12.2.0 -mtune=generic -g", true }, { "clang -O2 -g -O0", true },
+                  { "Debian clang version 14.0.6", false },     { "GNU C17 12.2.0 -g -Og", false },
+                  { "GNU C17 12.2.0 -g -mavx...", false },      { "GNU C17 12.2.0", false } };
+    struct hl_profile *profile = given_run(*state, "f | app | | 2\n");
+    for (size_t i = 0; i < HL_COUNT_OF(cases); i++) {
+        profile->nodes.at[0].options = hl_intern(profile->names, hl_str_of(cases[i].options));
+        assert_says("unoptimised",
+                    cases[i].fires ? "100.0% is code built without optimisation. Try -O2." : "");
+    }
+}
+
+static void few_samples_come_with_their_margin(void **state)
+{
+    given_run(*state, "f | app | | 2\n")->events.at[0].total.samples = 96;
+    assert_says("few-samples", "Only 96 samples, so shares can be off by 10 points.");
+}
+
+static void at_most_five_show_and_each_fits_a_line(void **state)
+{
+    const char *name = "a_function_whose_name_is_a_good_deal_longer_than_any_line_of_the_header_"
+                       "could_ever_hold";
+    for (int run = 1; run <= 2; run++) {
+        struct hl_profile *profile = given_run(
+            *state,
+            "%s | app | | %d threads=%d\n | | 1 vector_ratio=0\nMPI_Wait | libmpi.so | | 2\n", name,
+            3 * run, run);
+        profile->events.at[0].total.samples = 50;
+        hl_set_fact(profile, HL_FACT_CPU, hl_str_of(name + run));
+    }
+    struct hl_findings findings = findings_of(*state);
+    assert_int_equal(findings.count, HL_MOST_FINDINGS);
+    assert_string_equal(findings.at[0].rule, "speed");
+    for (size_t i = 0; i < findings.count; i++) {
+        assert_in_range(hl_text_width(hl_str_of(findings.at[i].sentence)), 10, HL_SENTENCE_WIDTH);
+        assert_true(hl_str_ends(hl_str_of(findings.at[i].sentence), "."));
+    }
+    hl_findings_free(&findings);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        RUNS_TEST(the_fastest_run_is_named_with_its_cause_and_its_rivals),
+        RUNS_TEST(a_loss_is_charged_to_the_loop_that_made_it),
+        RUNS_TEST(a_difference_with_several_causes_lists_them),
+        RUNS_TEST(rows_that_come_and_go_are_summed_up),
+        RUNS_TEST(an_inlined_function_is_not_called_a_gain),
+        RUNS_TEST(a_difference_within_the_noise_has_no_winner_and_no_cause),
+        RUNS_TEST(a_difference_beyond_the_noise_gives_its_interval),
+        RUNS_TEST(like_runs_get_no_warning),
+        RUNS_TEST(other_hosts_events_and_clocks_are_pointed_out),
+        RUNS_TEST(shares_name_no_fastest_run),
+        RUNS_TEST(poor_scaling_is_found),
+        RUNS_TEST(good_scaling_is_no_finding),
+        RUNS_TEST(a_hot_function_without_a_loop_is_said_to_have_none),
+        RUNS_TEST(an_input_without_loops_says_nothing_of_them),
+        RUNS_TEST(waiting_comes_first_and_the_hot_loop_is_held_against_the_rest),
+        RUNS_TEST(time_in_a_runtime_is_only_probably_waiting),
+        RUNS_TEST(a_healthy_run_has_only_its_hot_spot),
+        RUNS_TEST(a_slow_thread_is_imbalance_unless_the_page_contradicts_itself),
+        RUNS_TEST(spinning_does_not_hide_imbalance),
+        RUNS_TEST(even_threads_are_no_imbalance),
+        RUNS_TEST(a_hot_innermost_loop_without_packed_arithmetic_is_scalar),
+        RUNS_TEST(a_loop_that_was_not_analysed_is_not_called_scalar),
+        RUNS_TEST(a_row_that_varies_widely_is_unstable),
+        RUNS_TEST(a_row_that_varies_a_little_is_not),
+        RUNS_TEST(time_in_which_nothing_ran_is_found),
+        RUNS_TEST(only_flags_that_prove_it_show_a_build_without_optimisation),
+        RUNS_TEST(few_samples_come_with_their_margin),
+        RUNS_TEST(at_most_five_show_and_each_fits_a_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
