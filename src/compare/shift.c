@@ -1,16 +1,15 @@
-/* An edit shifts all that follows it by the same number of lines. So each likely shift is scored by
- * the pairs that it would make; the best is taken if it has enough points and no equal; and the
- * search goes on among the pieces that are left, for the next edit. */
+/* An edit shifts all that follows it by the same number of lines. So this lists the pairs that each
+ * likely shift would make, and takes the chain of them that keeps the order of the file and scores
+ * best. What two equally good chains disagree on stays unpaired. */
 #include "compare/shift.h"
 
-/* A lone pair needs a second sign: that its shift is expected, or that the names agree. */
-enum { FOR_A_PAIR = 3, FOR_ITS_LENGTH = 1, FOR_ITS_NAME = 2, IF_EXPECTED = 2, ENOUGH = 5 };
+#include "compare/chain.h"
 
-/* Shifts are tried between the first few unpaired pieces of each side. */
-enum { FIRST_FEW = 4, MOST_EXPECTED = 8, MOST_EDITS = 16 };
+enum { FOR_A_PAIR = 3, FOR_ITS_LENGTH = 1, FOR_ITS_NAME = 2 };
+enum { MOST_EXPECTED = 8, FIRST_FEW = 3 };
 
 struct shifts {
-    int64_t at[1 + MOST_EXPECTED + FIRST_FEW * FIRST_FEW];
+    int64_t at[HL_MOST_SHIFTS];
     size_t count;
 };
 
@@ -22,29 +21,25 @@ struct anchor {
 
 struct side {
     const struct hl_piece *pieces;
-    uint32_t *partner; /* on the other side, or HL_NONE */
-    size_t count, unpaired;
+    bool *paired;
+    size_t count;
 };
 
 struct pairing {
     struct hl_matching *matching;
     struct side left, right;
     HL_VEC(struct anchor) anchors; /* by rising line */
-    struct shifts expected;
+    struct shifts shifts;
+    size_t expected; /* how many of them, from the first */
 };
-
-static bool has_shift(const struct shifts *shifts, int64_t shift)
-{
-    for (size_t i = 0; i < shifts->count; i++) {
-        if (shifts->at[i] == shift)
-            return true;
-    }
-    return false;
-}
 
 static void add_shift(struct shifts *shifts, int64_t shift)
 {
-    if (!has_shift(shifts, shift))
+    for (size_t i = 0; i < shifts->count; i++) {
+        if (shifts->at[i] == shift)
+            return;
+    }
+    if (shifts->count < HL_MOST_SHIFTS)
         shifts->at[shifts->count++] = shift;
 }
 
@@ -63,11 +58,12 @@ static void find_anchors(struct pairing *pairing, const struct hl_layout *left,
         struct anchor anchor = { left->landmarks[i].line, (int64_t)line - left->landmarks[i].line };
         HL_PUSH(&pairing->anchors, anchor);
         some_stayed |= llabs(anchor.shift) <= HL_LINE_SLACK;
-        if (pairing->expected.count < MOST_EXPECTED)
-            add_shift(&pairing->expected, anchor.shift);
+        if (pairing->shifts.count < MOST_EXPECTED)
+            add_shift(&pairing->shifts, anchor.shift);
     }
     if (some_stayed || !pairing->anchors.count)
-        add_shift(&pairing->expected, 0);
+        add_shift(&pairing->shifts, 0);
+    pairing->expected = pairing->shifts.count;
     hl_map_free(&right_lines);
 }
 
@@ -88,6 +84,24 @@ static bool anchors_forbid(const struct pairing *pairing, uint32_t left_line, in
            llabs(anchors[after].shift - shift) > HL_LINE_SLACK;
 }
 
+static void add_shift_between(struct pairing *pairing, size_t left, size_t right)
+{
+    if (left < pairing->left.count && right < pairing->right.count)
+        add_shift(&pairing->shifts,
+                  (int64_t)pairing->right.pieces[right].line - pairing->left.pieces[left].line);
+}
+
+/* Those between the first few pieces, and between pieces of equal rank from either end. */
+static void add_likely_shifts(struct pairing *pairing)
+{
+    for (size_t i = 0; i < (size_t)FIRST_FEW * FIRST_FEW; i++)
+        add_shift_between(pairing, i / FIRST_FEW, i % FIRST_FEW);
+    for (size_t i = 0; i < HL_MIN(pairing->left.count, pairing->right.count); i++) {
+        add_shift_between(pairing, i, i);
+        add_shift_between(pairing, pairing->left.count - 1 - i, pairing->right.count - 1 - i);
+    }
+}
+
 static bool may_pair(const struct pairing *pairing, const struct hl_piece *left,
                      const struct hl_piece *right, int64_t shift)
 {
@@ -95,117 +109,47 @@ static bool may_pair(const struct pairing *pairing, const struct hl_piece *left,
            !anchors_forbid(pairing, left->line, shift);
 }
 
+static void list_links(const struct pairing *pairing, uint32_t shift_id, hl_link_list *links)
+{
+    int64_t shift = pairing->shifts.at[shift_id];
+    for (uint32_t i = 0, j = 0; i < pairing->left.count && j < pairing->right.count;) {
+        const struct hl_piece *left = &pairing->left.pieces[i], *right = &pairing->right.pieces[j];
+        int64_t ahead = left->line + shift - right->line;
+        if (ahead == 0 && may_pair(pairing, left, right, shift)) {
+            bool same_name = left->name && left->name == right->name;
+            bool same_length = left->last_line + shift == right->last_line;
+            HL_PUSH(links, (struct hl_link){ .left = i,
+                                             .right = j,
+                                             .shift = shift_id,
+                                             .points = FOR_A_PAIR + same_length * FOR_ITS_LENGTH +
+                                                       same_name * FOR_ITS_NAME,
+                                             .expected = shift_id < pairing->expected,
+                                             .named = same_name });
+        }
+        i += ahead <= 0;
+        j += ahead >= 0;
+    }
+}
+
 static void make_pair(struct pairing *pairing, uint32_t left, uint32_t right,
                       enum hl_evidence evidence)
 {
-    pairing->left.partner[left] = right;
-    pairing->right.partner[right] = left;
-    pairing->left.unpaired--;
-    pairing->right.unpaired--;
+    pairing->left.paired[left] = pairing->right.paired[right] = true;
     struct hl_keyed both[] = { { .item = pairing->left.pieces[left].candidate },
                                { .item = pairing->right.pieces[right].candidate } };
     hl_join(pairing->matching, (struct hl_bucket){ both, 2 }, evidence);
 }
 
-/* Walks along both sides, from one pair that a shift would make to the next. */
-struct walk {
-    int64_t shift;
-    uint32_t left, right;
-};
-
-/* It keeps between the pairs already made, since an edit leaves the order as it was. */
-static bool find_pair(const struct pairing *pairing, struct walk *walk)
+static void pair_by_shifts(struct pairing *pairing)
 {
-    while (walk->left < pairing->left.count && walk->right < pairing->right.count) {
-        const struct hl_piece *left = &pairing->left.pieces[walk->left];
-        const struct hl_piece *right = &pairing->right.pieces[walk->right];
-        bool left_taken = pairing->left.partner[walk->left] != HL_NONE;
-        bool right_taken = pairing->right.partner[walk->right] != HL_NONE;
-        int64_t ahead = left->line + walk->shift - right->line;
-        if (left_taken || right_taken)
-            ahead = left_taken - right_taken;
-        else if (ahead == 0 && may_pair(pairing, left, right, walk->shift))
-            return true;
-        walk->left += ahead <= 0;
-        walk->right += ahead >= 0;
-    }
-    return false;
-}
-
-static size_t score(const struct pairing *pairing, int64_t shift)
-{
-    size_t points = 0, pairs = 0, named = 0;
-    for (struct walk walk = { .shift = shift }; find_pair(pairing, &walk);
-         walk.left++, walk.right++) {
-        const struct hl_piece *left = &pairing->left.pieces[walk.left];
-        const struct hl_piece *right = &pairing->right.pieces[walk.right];
-        pairs++;
-        named += left->name && left->name == right->name;
-        points += left->last_line + shift == right->last_line ? FOR_ITS_LENGTH : 0;
-    }
-    points += pairs * FOR_A_PAIR + named * FOR_ITS_NAME;
-    if (has_shift(&pairing->expected, shift))
-        return pairs ? points + IF_EXPECTED : 0;
-    /* Among many pieces, some line up under any shift. */
-    bool explains_all = pairs == HL_MIN(pairing->left.unpaired, pairing->right.unpaired);
-    return explains_all || named == pairs ? points : 0;
-}
-
-static size_t first_unpaired_lines(const struct side *side, int64_t lines[FIRST_FEW])
-{
-    size_t found = 0;
-    for (size_t i = 0; i < side->count && found < FIRST_FEW; i++) {
-        if (side->partner[i] == HL_NONE)
-            lines[found++] = side->pieces[i].line;
-    }
-    return found;
-}
-
-static struct shifts likely_shifts(const struct pairing *pairing)
-{
-    struct shifts shifts = pairing->expected;
-    int64_t left[FIRST_FEW], right[FIRST_FEW];
-    size_t left_count = first_unpaired_lines(&pairing->left, left);
-    size_t right_count = first_unpaired_lines(&pairing->right, right);
-    for (size_t i = 0; i < left_count; i++) {
-        for (size_t j = 0; j < right_count; j++)
-            add_shift(&shifts, right[j] - left[i]);
-    }
-    return shifts;
-}
-
-/* Whether two shifts would give one piece different partners. */
-static bool are_rivals(const struct pairing *pairing, int64_t one, int64_t other)
-{
-    struct walk a = { .shift = one }, b = { .shift = other };
-    while (find_pair(pairing, &a) && find_pair(pairing, &b)) {
-        bool a_first = a.left < b.left && a.right < b.right,
-             b_first = b.left < a.left && b.right < a.right;
-        if (!a_first && !b_first)
-            return true;
-        struct walk *first = a_first ? &a : &b;
-        first->left++;
-        first->right++;
-    }
-    return false;
-}
-
-static bool find_best_shift(const struct pairing *pairing, int64_t *best)
-{
-    struct shifts shifts = likely_shifts(pairing);
-    size_t most = ENOUGH - 1;
-    bool clear = false;
-    for (size_t i = 0; i < shifts.count; i++) {
-        size_t points = score(pairing, shifts.at[i]);
-        if (points > most) {
-            most = points;
-            *best = shifts.at[i];
-            clear = true;
-        } else if (points == most && clear) {
-            clear = !are_rivals(pairing, *best, shifts.at[i]);
-        }
-    }
-    return clear;
+    hl_link_list links = { 0 };
+    for (uint32_t shift = 0; shift < pairing->shifts.count; shift++)
+        list_links(pairing, shift, &links);
+    hl_keep_best_chain(&links, pairing->right.count);
+    HL_EACH (const struct hl_link, link, &links)
+        make_pair(pairing, link->left, link->right,
+                  pairing->shifts.at[link->shift] ? HL_MOVED_LINE : HL_SAME_LINE);
+    HL_VEC_FREE(&links);
 }
 
 /* The only piece of a side that overlaps the lines, or HL_NONE. No piece before `*from` can. */
@@ -226,8 +170,7 @@ static void pair_overlaps(struct pairing *pairing, int64_t shift)
         const struct hl_piece *left = &pairing->left.pieces[i];
         uint32_t j =
             sole_overlap(&pairing->right, &right_from, left->line + shift, left->last_line + shift);
-        if (j == HL_NONE || pairing->left.partner[i] != HL_NONE ||
-            pairing->right.partner[j] != HL_NONE)
+        if (j == HL_NONE || pairing->left.paired[i] || pairing->right.paired[j])
             continue;
         const struct hl_piece *right = &pairing->right.pieces[j];
         if (left->loose && right->loose && may_pair(pairing, left, right, shift) &&
@@ -239,8 +182,7 @@ static void pair_overlaps(struct pairing *pairing, int64_t shift)
 
 static struct side side_of(const struct hl_layout *layout)
 {
-    return (struct side){ layout->pieces, hl_alloc_indexes(layout->piece_count),
-                          layout->piece_count, layout->piece_count };
+    return (struct side){ layout->pieces, HL_NEW(bool, layout->piece_count), layout->piece_count };
 }
 
 void hl_pair_layouts(struct hl_matching *matching, const struct hl_layout *left,
@@ -250,14 +192,11 @@ void hl_pair_layouts(struct hl_matching *matching, const struct hl_layout *left,
                                .left = side_of(left),
                                .right = side_of(right) };
     find_anchors(&pairing, left, right);
-    int64_t shift = 0;
-    for (int edit = 0; edit < MOST_EDITS && find_best_shift(&pairing, &shift); edit++) {
-        for (struct walk walk = { .shift = shift }; find_pair(&pairing, &walk);)
-            make_pair(&pairing, walk.left++, walk.right++, shift ? HL_MOVED_LINE : HL_SAME_LINE);
-    }
-    for (size_t i = 0; i < pairing.expected.count; i++)
-        pair_overlaps(&pairing, pairing.expected.at[i]);
-    free(pairing.left.partner);
-    free(pairing.right.partner);
+    add_likely_shifts(&pairing);
+    pair_by_shifts(&pairing);
+    for (size_t i = 0; i < pairing.expected; i++)
+        pair_overlaps(&pairing, pairing.shifts.at[i]);
+    free(pairing.left.paired);
+    free(pairing.right.paired);
     HL_VEC_FREE(&pairing.anchors);
 }
