@@ -1,0 +1,26 @@
+/* What the packs in a job's directory say of themselves, so that they open as one run.
+ *
+ * Each holds one profile with the facts below, HL_FACT_RANKS if the job's size is known, and
+ * HL_FACT_HOST. The packs of one repeat must agree on job and size and differ in rank, or the
+ * directory is refused. Files whose names start with a dot, and directories, are passed over. */
+#ifndef HOTLOOP_PACK_JOB_H
+#define HOTLOOP_PACK_JOB_H
+
+#include "hotloop/base/str.h"
+
+#define HL_FACT_JOB "job"       /* any text that all ranks of one launch share, and no other has */
+#define HL_FACT_RANK "rank"     /* from 0; a command without a launcher is rank 0 of 1 */
+#define HL_FACT_REPEAT "repeat" /* from 1; left out, it is 1 */
+
+#define HL_PACK_SUFFIX ".hlp"
+
+/* Appends "rank-3.hlp", or "repeat-2.rank-3.hlp" unless `repeat` is 0. A name counts only when the
+ * file is too damaged to speak for itself. */
+static inline void hl_rank_file_name(struct hl_buf *out, uint32_t repeat, uint32_t rank)
+{
+    if (repeat)
+        hl_buf_printf(out, "repeat-%u.", repeat);
+    hl_buf_printf(out, "rank-%u" HL_PACK_SUFFIX, rank);
+}
+
+#endif

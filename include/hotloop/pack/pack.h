@@ -1,0 +1,36 @@
+/* Packs: a whole study in one SQLite file, which opens without the binaries. See docs/pack.md. */
+#ifndef HOTLOOP_PACK_PACK_H
+#define HOTLOOP_PACK_PACK_H
+
+#include "hotloop/model/study.h"
+
+enum { HL_LARGEST_PACK_MB = 2000 };
+
+/* Does all that the readers put off and fetches the code of hot functions, so that the study needs
+ * its inputs and binaries no more. Load it without category rules: a pack keeps the categories. */
+void hl_pack_gather(struct hl_study *study);
+
+enum hl_if_taken { HL_IF_TAKEN_FAIL, HL_IF_TAKEN_REPLACE };
+
+/* Writes a study that was gathered. `path` gets the whole pack or stays as it was. The temporary
+ * file beside it has a name that starts with a dot, and signals wait for as long as it exists. */
+bool hl_pack_write(const struct hl_study *study, const char *path, enum hl_if_taken if_taken,
+                   struct hl_error *err);
+
+/* A site for each piece of code that is hot under some event. */
+typedef HL_VEC(hl_site_id) hl_site_list;
+void hl_list_hot_code(const struct hl_profile *profile, hl_site_list *sites);
+
+/* Whether a file that starts so is a pack, of any version. */
+bool hl_is_pack(struct hl_str head);
+
+/* Reading takes these steps in order. Any bytes are safe; they must last until the pack is closed.
+ * Errors start with `name`. After one, the profiles are fit only to be freed. */
+struct hl_pack;
+struct hl_pack *hl_pack_open(struct hl_str bytes, const char *name, struct hl_error *err);
+bool hl_pack_read_profiles(struct hl_pack *pack, struct hl_builder *builder, struct hl_error *err);
+/* Adds machine code and source text to those profiles. It can be left out. */
+bool hl_pack_read_code(struct hl_pack *pack, struct hl_error *err);
+void hl_pack_close(struct hl_pack *pack);
+
+#endif
