@@ -47,6 +47,16 @@ static hl_node_id add_function(struct hl_profile *profile, hl_module_id module, 
     return hl_add_node(profile, node);
 }
 
+/* A JIT compiler makes many versions of one function, so there a name is one node. */
+static hl_node_id listed_function(const struct hl_module_work *module, struct hl_profile *profile,
+                                  const char *name)
+{
+    if (module->kind == HL_IN_KERNEL)
+        return add_function(profile, module->id, name);
+    hl_name interned = hl_intern(profile->names, hl_str_of(name));
+    return hl_find_function(profile, hl_function_node(module->id, interned));
+}
+
 static void name_from_list(struct hl_module_work *module, struct hl_profile *profile,
                            const struct hl_symbols *symbols, uint64_t moved_by)
 {
@@ -57,14 +67,8 @@ static void name_from_list(struct hl_module_work *module, struct hl_profile *pro
         const struct hl_symbol *symbol = hl_symbols_find(symbols, site->offset + moved_by);
         if (!symbol || !symbol->name)
             continue;
-        /* A JIT compiler makes many versions of one function. */
         if (symbol != last)
-            node = module->kind == HL_IN_KERNEL
-                       ? add_function(profile, module->id, symbol->name)
-                       : hl_find_function(
-                             profile,
-                             hl_function_node(module->id,
-                                              hl_intern(profile->names, hl_str_of(symbol->name))));
+            node = listed_function(module, profile, symbol->name);
         last = symbol;
         site->node = node;
     }
@@ -97,31 +101,36 @@ static int costlier_first(const void *first, const void *second)
                                 : HL_ORDER(a->first_hit, b->first_hit);
 }
 
+/* The function that holds a hit, which is added unless it is `last`; or NULL. */
+static struct hl_hit_function *function_for(struct hl_module_work *module,
+                                            struct hl_profile *profile, uint32_t index,
+                                            struct hl_hit_function *last)
+{
+    struct hl_hit *hit = &module->hits[index];
+    struct hl_hit_function next = { .first_hit = index };
+    if (!hl_elf_address_of(&module->binary.elf, profile->sites.at[hit->site].offset,
+                           &hit->address) ||
+        !hl_binary_function_at(&module->binary, hit->address, &next.extent))
+        return NULL;
+    if (last && last->extent.start == next.extent.start && last->extent.end == next.extent.end)
+        return last;
+    next.node = add_function(profile, module->id, next.extent.name);
+    next.extent.name = NULL;
+    HL_PUSH(&module->functions, next);
+    return &HL_LAST(&module->functions);
+}
+
 static void find_functions(struct hl_module_work *module, struct hl_naming *naming)
 {
     struct hl_profile *profile = naming->profile;
     struct hl_hit_function *function = NULL;
     for (uint32_t i = 0; i < module->hit_count; i++) {
-        struct hl_hit *hit = &module->hits[i];
-        if (!hl_elf_address_of(&module->binary.elf, profile->sites.at[hit->site].offset,
-                               &hit->address)) {
-            function = NULL;
+        function = function_for(module, profile, i, function);
+        if (!function)
             continue;
-        }
-        if (!function || hit->address < function->extent.start ||
-            hit->address >= function->extent.end) {
-            struct hl_hit_function next = { .first_hit = i };
-            function = NULL;
-            if (!hl_binary_function_at(&module->binary, hit->address, &next.extent))
-                continue;
-            next.node = add_function(profile, module->id, next.extent.name);
-            next.extent.name = NULL;
-            HL_PUSH(&module->functions, next);
-            function = &HL_LAST(&module->functions);
-        }
         function->hit_count++;
-        function->share += hit->costs[profile->default_event] / naming->total;
-        profile->sites.at[hit->site].node = function->node;
+        function->share += module->hits[i].costs[profile->default_event] / naming->total;
+        profile->sites.at[module->hits[i].site].node = function->node;
     }
     if (module->functions.count)
         qsort(module->functions.at, module->functions.count, sizeof *function, costlier_first);

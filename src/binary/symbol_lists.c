@@ -126,7 +126,10 @@ static void add_kernel_symbol(struct hl_kernel *kernel, struct hl_str line)
     symbol.end = symbol.start + LONGEST;
     if ((hl_lower(type.at[0]) == 't' || hl_lower(type.at[0]) == 'w') && !hl_str_is(name, "_etext"))
         symbol.name = hl_arena_copy(&kernel->symbols.names, name.at, name.length);
-    symbol.binding = type.at[0] == 'T' ? HL_GLOBAL : type.at[0] == 't' ? HL_LOCAL : HL_WEAK;
+    /* Of several names for one address, perf shows the last. */
+    if (symbol.name && kernel->symbols.all.count &&
+        HL_LAST(&kernel->symbols.all).start == symbol.start)
+        kernel->symbols.all.count--;
     HL_PUSH(&kernel->symbols.all, symbol);
 }
 

@@ -1,0 +1,295 @@
+/* Which files names come from, and which they never come from. */
+#include "hotloop/model/builder.h"
+#include "support/programs.h"
+
+#include <time.h>
+
+#define LIBRARY "gcc -O2 -g -shared -fPIC " PROGRAMS "plugin.c"
+#define ANOTHER_BUILD "gcc -O1 -g -shared -fPIC " PROGRAMS "plugin.c"
+
+/* A profile of the library $S/lib.so as it is now, not yet named. */
+static struct hl_profile *given_library(struct fixture *fixture, const char *command)
+{
+    struct hl_profile *profile = begin_made_up(fixture);
+    cover_section(profile, add_module(fixture, profile, build_program(fixture, "lib.so", command)),
+                  ".text");
+    return profile;
+}
+
+static const struct hl_node *find(const struct hl_profile *profile, const char *name)
+{
+    HL_EACH (const struct hl_node, node, &profile->nodes) {
+        if (hl_str_is(hl_name_str(profile->names, node->name), name))
+            return node;
+    }
+    return NULL;
+}
+
+static void check_complete(struct fixture *fixture, struct hl_profile *profile,
+                           struct hl_origin origin)
+{
+    name_made_up(fixture, profile, origin);
+    assert_string_equal(
+        nest_of(fixture, profile, function_named(profile, "plugin_work"), PROGRAMS "plugin.c"),
+        "plugin_loop");
+    assert_non_null(find(profile, "hidden"));
+}
+
+static void check_nameless(struct fixture *fixture, struct hl_profile *profile,
+                           struct hl_origin origin, const char *note)
+{
+    name_made_up(fixture, profile, origin);
+    assert_int_equal(profile->nodes.count, 1);
+    assert_int_equal(profile->notes.count, 1);
+    assert_contains(notes_of(fixture, profile), note);
+}
+
+static const struct hl_origin here;
+
+static void a_rebuilt_binary_gives_no_names(void **state)
+{
+    struct hl_profile *profile = given_library(*state, LIBRARY);
+    build_program(*state, "lib.so", ANOTHER_BUILD);
+
+    check_nameless(*state, profile, here,
+                   "changed since the recording, so no names, for 100.0% of the cost: lib.so.");
+}
+
+static void perfs_cache_stands_in_for_a_rebuilt_binary(void **state)
+{
+    struct hl_profile *profile = given_library(*state, LIBRARY);
+    const char *id = hl_name_text(profile->names, profile->modules.at[0].build_id);
+    must_run(*state, "D=$S/cache/.build-id/%.2s/%s; mkdir -p $D; cp $S/lib.so $D/elf", id, id + 2);
+    build_program(*state, "lib.so", ANOTHER_BUILD);
+
+    check_complete(*state, profile, here);
+}
+
+static void symfs_has_binaries_under_their_whole_path_or_their_name(void **state)
+{
+    struct fixture *fixture = *state;
+    struct hl_profile *profile = given_library(fixture, LIBRARY);
+    must_run(fixture, "mkdir -p $S/root/$S; mv $S/lib.so $S/root/$S/");
+    check_complete(fixture, profile,
+                   (struct hl_origin){ .symfs = scratch_path(&fixture->scratch, "root") });
+
+    profile = given_library(fixture, LIBRARY);
+    must_run(fixture, "mkdir $S/flat; mv $S/lib.so $S/flat/");
+    check_complete(fixture, profile,
+                   (struct hl_origin){ .symfs = scratch_path(&fixture->scratch, "flat") });
+}
+
+static void a_pipe_in_place_of_a_binary_is_not_opened(void **state)
+{
+    struct hl_profile *profile = given_library(*state, LIBRARY);
+    must_run(*state, "rm $S/lib.so; mkfifo $S/lib.so");
+
+    check_nameless(*state, profile, here, "--symfs DIR");
+}
+
+static void without_a_build_id_a_binary_must_be_older_than_the_recording(void **state)
+{
+    struct hl_profile *profile = given_library(*state, LIBRARY);
+    profile->modules.at[0].build_id = 0;
+    check_nameless(*state, profile, (struct hl_origin){ .recorded_at = time(NULL) - 100 },
+                   "changed");
+
+    profile = given_library(*state, LIBRARY);
+    profile->modules.at[0].build_id = 0;
+    check_complete(*state, profile, (struct hl_origin){ .recorded_at = time(NULL) + 100 });
+    assert_contains(notes_of(*state, profile), "No build id");
+}
+
+static void the_age_of_a_system_file_says_nothing_about_another_system(void **state)
+{
+    struct hl_profile *profile = begin_made_up(*state);
+    cover_section(profile, hl_find_module(profile, HL_STR("/bin/sh")), ".init");
+    struct hl_origin elsewhere = { .recorded_at = time(NULL),
+                                   .kernel_release =
+                                       hl_intern(profile->names, HL_STR("3.10.0-made-up")) };
+
+    check_nameless(*state, profile, elsewhere, "not found");
+}
+
+#define SPLIT_OFF "cd $S; objcopy --only-keep-debug lib.so lib.debug; strip lib.so;"
+
+static void a_debug_file_is_found_by_its_link_or_its_build_id(void **state)
+{
+    struct fixture *fixture = *state;
+    struct hl_profile *profile = given_library(fixture, LIBRARY);
+    must_run(fixture, SPLIT_OFF "objcopy --add-gnu-debuglink=lib.debug lib.so");
+    check_complete(fixture, profile, here);
+
+    profile = given_library(fixture, LIBRARY);
+    const char *id = hl_name_text(profile->names, profile->modules.at[0].build_id);
+    must_run(fixture,
+             SPLIT_OFF "D=root/usr/lib/debug/.build-id/%.2s; mkdir -p $D; mv lib.debug $D/%s.debug",
+             id, id + 2);
+    check_complete(fixture, profile,
+                   (struct hl_origin){ .symfs = scratch_path(&fixture->scratch, "root") });
+}
+
+static void a_debug_file_of_another_build_is_not_used(void **state)
+{
+    struct hl_profile *profile = given_library(*state, LIBRARY);
+    must_run(*state, SPLIT_OFF "objcopy --add-gnu-debuglink=lib.debug lib.so");
+    build_program(*state, "lib.debug", ANOTHER_BUILD);
+    name_made_up(*state, profile, here);
+
+    assert_int_equal(find(profile, "plugin_work")->file, 0);
+    assert_contains(notes_of(*state, profile), "Compile with -g");
+}
+
+static void a_pipe_in_place_of_split_dwarf_is_not_opened(void **state)
+{
+    struct hl_profile *profile = given_library(*state, LIBRARY " -gsplit-dwarf");
+    must_run(*state, "F=$(ls $S/*.dwo) && rm $F && mkfifo $F");
+
+    check_complete(*state, profile, here);
+}
+
+static void a_name_ends_with_its_symbol_but_nameless_code_still_has_loops(void **state)
+{
+    struct hl_profile *profile = given_library(*state, LIBRARY " -s");
+    name_made_up(*state, profile, here);
+    const char *size = must_run(*state, "nm -DS $S/lib.so | awk '/plugin_work/ { print $2 }'");
+
+    assert_near(figure_of(profile, function_named(profile, "plugin_work"), HL_COUNT),
+                (double)strtoull(size, NULL, 16), 0);
+    assert_null(find(profile, "hidden"));
+    assert_string_equal(nest_of(*state, profile, profile->modules.at[0].unnamed, NULL), "loop");
+}
+
+static void check_stubs(struct fixture *fixture, const char *compiler, const char *section)
+{
+    must_run(fixture, "%s -Wl,--build-id " PROGRAMS "loops.c -o $S/program", compiler);
+    struct hl_profile *profile = begin_made_up(fixture);
+    cover_section(profile, add_module(fixture, profile, scratch_path(&fixture->scratch, "program")),
+                  section);
+    name_made_up(fixture, profile, here);
+    assert_near(figure_of(profile, function_named(profile, "atoi@plt"), HL_COUNT), 16, 0);
+    assert_near(figure_of(profile, function_named(profile, "printf@plt"), HL_COUNT), 16, 0);
+}
+
+static void stubs_are_named_after_what_they_call(void **state)
+{
+    check_stubs(*state, "gcc -fcf-protection=none", ".plt");
+#ifdef __x86_64__
+    check_stubs(*state, "gcc -fcf-protection -Wl,-z,ibtplt", ".plt.sec");
+#endif
+    must_run(*state, "ld.lld --version");
+    check_stubs(*state, "clang --target=aarch64-linux-gnu -fuse-ld=lld -nostdlib -shared -fPIC",
+                ".plt");
+}
+
+static const char *name_at(const struct hl_profile *profile, hl_site_id site)
+{
+    return hl_name_text(profile->names, profile->nodes.at[profile->sites.at[site].node].name);
+}
+
+static void jit_code_has_the_last_name_that_its_map_gives(void **state)
+{
+    struct fixture *fixture = *state;
+    struct hl_profile *profile = begin_made_up(fixture);
+    const char *map = scratch_write(&fixture->scratch, "perf-7.map",
+                                    HL_STR("7f00 20 an older and longer name\n"
+                                           "not a symbol\n"
+                                           "0x7f00 0x10 LazyCompile:*f a.js:1\r\n"));
+    hl_module_id module = hl_find_module(profile, hl_str_of(map));
+    hl_site_id inside = add_cost(profile, module, 0x7f0f, 1),
+               past = add_cost(profile, module, 0x7f10, 1);
+    name_made_up(fixture, profile, here);
+
+    assert_string_equal(name_at(profile, inside), "LazyCompile:*f a.js:1");
+    assert_string_equal(name_at(profile, past), "");
+}
+
+static void a_cached_kernel_is_moved_to_where_it_was_but_its_modules_are_unknown(void **state)
+{
+    struct fixture *fixture = *state;
+    struct hl_profile *profile = begin_made_up(fixture);
+    scratch_write(&fixture->scratch, "cache/.build-id/ab/cd/kallsyms",
+                  HL_STR("ffffffff81000000 T _text\n"
+                         "ffffffff81000100 T schedule\n"
+                         "ffffffff81000200 D jiffies\n"
+                         "ffffffffc0000000 t nfs_read\t[nfs]\n"));
+    hl_module_id kernel = hl_find_module(profile, HL_STR("[kernel.kallsyms]"));
+    profile->modules.at[kernel].build_id = hl_intern(profile->names, HL_STR("abcd"));
+    hl_site_id code = add_cost(profile, kernel, 0xffffffff920001ff, 1);
+    hl_site_id data = add_cost(profile, kernel, 0xffffffff92000200, 1);
+    hl_site_id loaded =
+        add_cost(profile, hl_find_module(profile, HL_STR("/lib/nfs.ko")), 0xffffffffc0000010, 2);
+    name_made_up(fixture, profile,
+                 (struct hl_origin){ .kernel_symbol = hl_intern(profile->names, HL_STR("_text")),
+                                     .kernel_at = 0xffffffff92000000 });
+
+    assert_string_equal(name_at(profile, code), "schedule");
+    assert_string_equal(name_at(profile, data), "");
+    assert_string_equal(name_at(profile, loaded), "");
+    assert_contains(notes_of(fixture, profile), "for 50.0% of the cost: nfs.ko.");
+}
+
+static void another_kernel_gets_no_names_from_this_one(void **state)
+{
+    struct hl_profile *profile = begin_made_up(*state);
+    hl_module_id kernel = hl_find_module(profile, HL_STR("[kernel.kallsyms]"));
+    profile->modules.at[kernel].build_id = hl_intern(profile->names, HL_STR("abcd"));
+    add_cost(profile, kernel, 0xffffffff81001000, 1);
+
+    check_nameless(*state, profile,
+                   (struct hl_origin){ .recorded_at = time(NULL),
+                                       .kernel_symbol = hl_intern(profile->names, HL_STR("_text")),
+                                       .kernel_at = 0xffffffff81000000 },
+                   "recorded kernel");
+}
+
+static void many_missing_binaries_make_one_note_with_the_costliest(void **state)
+{
+    static const double costs[] = { 300, 0.5, 600, 99, 0.5 };
+    struct hl_profile *profile = begin_made_up(*state);
+    for (size_t i = 0; i < HL_COUNT_OF(costs); i++) {
+        hl_name path = hl_internf(profile->names, "/no/such/lib%zu.so", i);
+        add_cost(profile, hl_find_module(profile, hl_name_str(profile->names, path)), 1, costs[i]);
+    }
+    name_made_up(*state, profile, here);
+
+    assert_int_equal(profile->notes.count, 1);
+    assert_contains(
+        notes_of(*state, profile),
+        "for 100.0% of the cost: lib2.so (60.0%), lib0.so (30.0%), lib3.so (9.9%) and 2 more.");
+}
+
+static void a_module_that_hardly_counts_is_named_later(void **state)
+{
+    struct fixture *fixture = *state;
+    struct hl_profile *profile = given_library(fixture, LIBRARY);
+    add_cost(profile, hl_find_module(profile, HL_STR("[heap]")), 1, 1e6);
+    hl_name_sites(profile, &here);
+    assert_null(find(profile, "plugin_work"));
+
+    assert_true(hl_study_complete(&fixture->study, HL_NEED_NAMES));
+    assert_int_not_equal(find(profile, "plugin_work")->line, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PROGRAM_TEST(a_rebuilt_binary_gives_no_names),
+        PROGRAM_TEST(perfs_cache_stands_in_for_a_rebuilt_binary),
+        PROGRAM_TEST(symfs_has_binaries_under_their_whole_path_or_their_name),
+        PROGRAM_TEST(a_pipe_in_place_of_a_binary_is_not_opened),
+        PROGRAM_TEST(without_a_build_id_a_binary_must_be_older_than_the_recording),
+        PROGRAM_TEST(the_age_of_a_system_file_says_nothing_about_another_system),
+        PROGRAM_TEST(a_debug_file_is_found_by_its_link_or_its_build_id),
+        PROGRAM_TEST(a_debug_file_of_another_build_is_not_used),
+        PROGRAM_TEST(a_pipe_in_place_of_split_dwarf_is_not_opened),
+        PROGRAM_TEST(a_name_ends_with_its_symbol_but_nameless_code_still_has_loops),
+        PROGRAM_TEST(stubs_are_named_after_what_they_call),
+        PROGRAM_TEST(jit_code_has_the_last_name_that_its_map_gives),
+        PROGRAM_TEST(a_cached_kernel_is_moved_to_where_it_was_but_its_modules_are_unknown),
+        PROGRAM_TEST(another_kernel_gets_no_names_from_this_one),
+        PROGRAM_TEST(many_missing_binaries_make_one_note_with_the_costliest),
+        PROGRAM_TEST(a_module_that_hardly_counts_is_named_later),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
