@@ -23,6 +23,8 @@ bench: $(PROGRAM) $(BENCHES)
 	@for bench in $(BENCHES); do $$bench || exit 1; done
 
 $(BUILD)/tests/%.o: SOURCE_FLAGS += $(TEST_FLAGS)
+# cmocka 2 deprecates assertions in favour of ones that cmocka 1 lacks.
+$(BUILD)/tests/%.o: WARNINGS += -Wno-deprecated-declarations
 $(SUPPORT) $(TESTS:=.o) $(BENCHES:=.o): | $(BUILD)/packages/test
 
 $(BUILD)/libsupport.a: $(SUPPORT)

@@ -34,7 +34,7 @@ of_kind() {
 
 # Prints on one line the distinct names in a column of the rows on standard input.
 column() {
-    awk -v n="$1" '$n != "" && $n != "-" && !seen[$n]++ { print $n }' | tr , '\n' | paste -sd ' '
+    awk -v n="$1" '{ print $n }' | tr , '\n' | awk 'NF && $0 != "-" && !seen[$0]++' | paste -sd ' '
 }
 
 pkg_config() {
