@@ -46,13 +46,22 @@ pkg_config() {
     fi
 }
 
+compiler() {
+    if [ -x "$programs/bin/cc" ]; then echo "${CC:-.deps/programs/bin/cc}"; else echo "${CC:-cc}"; fi
+}
+
+# An old system's compiler, or one without the C library's headers, counts as missing.
+compiles_c11() {
+    echo 'int x = _Generic(0, int: 0);' | $(compiler) -std=c11 -include stdio.h -fsyntax-only -xc -
+}
+
 is_present() {
     case $1:$2 in
-    program:cc) has ${CC:-cc} ;;
+    program:cc) compiles_c11 ;;
     program:*) has "$2" ;;
-    library:*) pkg_config --exists "$2" ;;
+    library:*) pkg_config --exists "$(echo "$2" | sed 's/>=/ & /')" ;;
     header:*) [ -e "$(clang -print-resource-dir)/include/$2" ] ;;
-    file:*) [ -e "$(${CC:-cc} -print-file-name="$2")" ] ;;
+    file:*) [ -e "$($(compiler) -print-file-name="$2")" ] ;;
     esac 2>/dev/null
 }
 
@@ -121,7 +130,7 @@ command=${1:-}
 [ $# -eq 0 ] || shift
 case $command in
 check | install) "$command" "$@" ;;
-libraries) rows_for "$@" | of_kind library | column $NAME ;;
+libraries) rows_for "$@" | of_kind library | column $NAME | sed 's/>=[^ ]*//g' ;;
 pkg-config) pkg_config "$@" ;;
 *) echo "usage: $0 check|install|libraries PURPOSE..., or $0 pkg-config ARG..." >&2 && exit 2 ;;
 esac
