@@ -75,22 +75,6 @@ bool hl_str_has_nocase(struct hl_str text, const char *needle)
     return hl_str_find_nocase(text, hl_str_of(needle)) != HL_NOT_FOUND;
 }
 
-bool hl_str_eat(struct hl_str *text, const char *prefix)
-{
-    if (!hl_str_starts(*text, prefix))
-        return false;
-    *text = hl_str_from(*text, strlen(prefix));
-    return true;
-}
-
-bool hl_str_eat_end(struct hl_str *text, const char *suffix)
-{
-    if (!hl_str_ends(*text, suffix))
-        return false;
-    text->length -= strlen(suffix);
-    return true;
-}
-
 static bool split_at(struct hl_str text, size_t at, struct hl_str *before, struct hl_str *after)
 {
     if (at == HL_NOT_FOUND)

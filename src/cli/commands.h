@@ -7,7 +7,7 @@
 #include "hotloop/report/report.h"
 #include "hotloop/tui/progress.h"
 
-enum hl_status { HL_EXIT_OK = 0, HL_EXIT_ERROR = 2 };
+enum hl_status { HL_EXIT_OK = 0, HL_EXIT_SLOWER = 1, HL_EXIT_ERROR = 2, HL_EXIT_TOO_NOISY = 3 };
 
 /* One invocation: what was asked, and what has been loaded for it. */
 struct hl_session {
@@ -27,7 +27,13 @@ bool hl_session_load_whole(struct hl_session *session);
 /* Prints "hotloop: " and the text, cleaned, on standard error. */
 HL_PRINTF(1, 2) void hl_complain(const char *format, ...);
 
+/* Loads the inputs whole, and runs `work` on a view of them. */
+typedef enum hl_status hl_view_work(struct hl_session *session, struct hl_view *view);
+enum hl_status hl_with_view(struct hl_session *session, hl_view_work *work);
+
 enum hl_status hl_command_browse(struct hl_session *session);
 enum hl_status hl_command_report(struct hl_session *session);
+enum hl_status hl_command_summary(struct hl_session *session);
+enum hl_status hl_command_check(struct hl_session *session);
 
 #endif

@@ -7,6 +7,8 @@
 static const struct hl_command_info commands[HL_COMMANDS] = {
     [HL_BROWSE] = { "", "[INPUT...]", "browse; each input is a run" },
     [HL_REPORT] = { "report", "INPUT...", "print the tree" },
+    [HL_SUMMARY] = { "summary", "INPUT...", "print the findings" },
+    [HL_CHECK] = { "check", "--slower-than PCT OLD NEW", "fail if NEW is slower, for CI" },
 };
 
 const struct hl_command_info *hl_command_info(enum hl_command command)
@@ -132,6 +134,8 @@ static const struct hl_option options[] = {
     { "limit", "N", "only this many top-level rows", .take = take_count, AT(view.limit) },
     { "format", "FORMAT", "text, csv, json or markdown", .is_common = true, .choice = format_choice,
       .take = take_format },
+    { "slower-than", "PCT", "the slowdown that check allows", .only = 1U << HL_CHECK,
+      .take = take_percent, AT(slower_than) },
     { "symfs", "DIR", "look for binaries under this directory", AT(load.symfs) },
     { "theme", "THEME", "a theme's name or file", AT(theme) },
     { "config", "FILE", "read this config, not the usual one", AT(config) },
@@ -214,7 +218,7 @@ static void describe_for_getopt(struct option *longs, struct hl_buf *shorts)
 
 bool hl_parse_request(struct hl_request *request, int argc, char **argv, struct hl_error *err)
 {
-    *request = (struct hl_request){ 0 };
+    *request = (struct hl_request){ .slower_than = HL_UNKNOWN };
     for (enum hl_command command = HL_REPORT; argc > 1 && command < HL_COMMANDS; command++) {
         if (strcmp(argv[1], commands[command].name) == 0)
             request->command = command;

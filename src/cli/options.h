@@ -5,7 +5,7 @@
 #include "hotloop/read/load.h"
 #include "hotloop/view/options.h"
 
-enum hl_command { HL_BROWSE, HL_REPORT, HL_COMMANDS };
+enum hl_command { HL_BROWSE, HL_REPORT, HL_SUMMARY, HL_CHECK, HL_COMMANDS };
 
 struct hl_command_info {
     const char *name; /* "" for browsing */
@@ -31,6 +31,7 @@ struct hl_request {
     struct hl_load_options load;
     enum hl_format format;
     bool has_format;
+    double slower_than; /* %, or unknown */
     const char *theme, *config;
     bool help, version;
     const char *open_run; /* while parsing: the --run that takes the next inputs */

@@ -62,3 +62,14 @@ bool hl_session_load_whole(struct hl_session *session)
     HL_VEC_FREE(&notes);
     return true;
 }
+
+enum hl_status hl_with_view(struct hl_session *session, hl_view_work *work)
+{
+    if (!hl_session_load_whole(session))
+        return HL_EXIT_ERROR;
+    struct hl_view view;
+    bool ok = hl_view_init(&view, &session->study, &session->request.view, &session->err);
+    enum hl_status status = ok ? work(session, &view) : HL_EXIT_ERROR;
+    hl_view_free(&view);
+    return status;
+}

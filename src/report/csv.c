@@ -1,6 +1,7 @@
 /* One line for each cell: a row in a run. That is the shape that R, pandas and pivot tables want.
  */
 #include "hotloop/base/text.h"
+#include "hotloop/compare/difference.h"
 #include "hotloop/report/report.h"
 #include "report/record.h"
 
@@ -65,6 +66,20 @@ static void start_row(struct writer *writer, struct hl_item item, size_t depth)
     add_number(writer, record.number != HL_NONE ? record.number : HL_UNKNOWN);
 }
 
+static void add_difference(struct writer *writer, struct hl_item item, uint32_t run)
+{
+    const struct hl_view *view = writer->view;
+    if (run == HL_NONE || run == view->baseline) {
+        hl_buf_puts(&writer->line, hl_view_runs(view) > 1 ? ",,,," : "");
+        return;
+    }
+    struct hl_difference difference = hl_item_difference(&view->groups, item, view->baseline, run);
+    add_text(writer, hl_str_of(hl_verdict_name(difference.verdict)));
+    add_number(writer, difference.delta);
+    add_number(writer, difference.low);
+    add_number(writer, difference.high);
+}
+
 static void end_line(struct writer *writer, size_t keep)
 {
     hl_buf_puts(&writer->line, "\n");
@@ -86,6 +101,7 @@ static void write_row(void *context, struct hl_item item, size_t depth)
         hl_buf_puts(&writer->line, marks & HL_CELL_INFERRED ? ",inferred" : ",stated");
         for (size_t i = 0; i < writer->measures.count; i++)
             add_number(writer, hl_item_value(&view->groups, item, run, writer->measures.at[i]));
+        add_difference(writer, item, run);
         end_line(writer, shared);
     }
     hl_item_unplaced(&view->groups, item, &writer->unplaced);
@@ -94,6 +110,7 @@ static void write_row(void *context, struct hl_item item, size_t depth)
         for (size_t i = 0; i < writer->measures.count; i++)
             add_number(writer, hl_figure(&view->tree.figures[member->profile], member->node,
                                          writer->measures.at[i]));
+        add_difference(writer, item, HL_NONE);
         end_line(writer, shared);
     }
 }
@@ -106,6 +123,7 @@ void hl_report_csv(struct hl_view *view, const struct hl_output *output)
                 "row,parent,kind,name,module,category,file,line,last_line,id,run,cell");
     for (size_t i = 0; i < writer.measures.count; i++)
         hl_buf_printf(&writer.line, ",%s", writer.measures.ids[i]);
+    hl_buf_puts(&writer.line, hl_view_runs(view) > 1 ? ",verdict,delta,delta_low,delta_high" : "");
     end_line(&writer, 0);
     hl_view_walk(view, write_row, &writer);
     hl_buf_free(&writer.name);

@@ -1,5 +1,6 @@
 /* Rows are encoded one at a time, so that memory does not grow with the report. */
 #include "hotloop/base/text.h"
+#include "hotloop/compare/difference.h"
 #include "hotloop/report/report.h"
 #include "report/record.h"
 
@@ -62,6 +63,14 @@ static void append_new_name(struct writer *writer, json_t *list, struct hl_map *
     append(list, name(writer, value));
 }
 
+static void set_difference(json_t *object, struct hl_difference difference)
+{
+    set(object, "verdict", json_string_nocheck(hl_verdict_name(difference.verdict)));
+    set_number(object, "delta", difference.delta);
+    set_number(object, "delta_low", difference.low);
+    set_number(object, "delta_high", difference.high);
+}
+
 static json_t *run_object(struct writer *writer, uint32_t index)
 {
     const struct hl_tree *tree = &writer->view->tree;
@@ -97,6 +106,8 @@ static json_t *run_object(struct writer *writer, uint32_t index)
     }
     set_number(object, "count", hl_run_total(tree, index, HL_COUNT));
     set_number(object, "samples", hl_run_total(tree, index, HL_SAMPLES));
+    if (index != writer->view->baseline)
+        set_difference(object, hl_run_difference(tree, writer->view->baseline, index));
     set(object, "facts", facts);
     set(object, "notes", notes);
     return object;
@@ -112,6 +123,8 @@ static json_t *cell(struct writer *writer, struct hl_item item, uint32_t run)
     for (size_t i = 0; i < writer->measures.count; i++)
         set_number(object, writer->measures.ids[i],
                    hl_item_value(groups, item, run, writer->measures.at[i]));
+    if (run != writer->view->baseline)
+        set_difference(object, hl_item_difference(groups, item, writer->view->baseline, run));
     if (marks & HL_CELL_INFERRED)
         set(object, "inferred", json_true());
     if (marks & HL_CELL_SUSPECT)
@@ -216,7 +229,8 @@ void hl_report_json(struct hl_view *view, const struct hl_output *output)
 {
     struct writer writer = { .view = view, .file = output->file };
     hl_list_measures(view, &writer.measures);
-    fputs("{\"version\": 1,\n \"runs\": [", writer.file);
+    fprintf(writer.file, "{\"version\": 1, \"amount\": \"%s\",\n \"runs\": [",
+            hl_metric_info(view->tree.amount)->id);
     for (uint32_t run = 0; run < hl_view_runs(view); run++) {
         fputs(run ? ",\n  " : "\n  ", writer.file);
         dump(&writer, run_object(&writer, run), 0);

@@ -2,7 +2,7 @@
 
 #include "hotloop/base/text.h"
 #include "hotloop/report/report.h"
-#include "hotloop/view/table.h"
+#include "hotloop/view/header.h"
 
 enum { LONGEST_NAME = 80, CELL_WIDTH = 9 };
 
@@ -98,7 +98,7 @@ static void write_totals(struct writer *writer)
     const struct hl_view *view = writer->table.view;
     hl_buf_puts(&writer->line, "**Total** | ");
     HL_EACH (const struct hl_column, column, &writer->table.columns) {
-        if (column->field.kind <= HL_FIELD_DELTA)
+        if (column->field.kind < HL_FIELD_CATEGORY)
             hl_format_total(&writer->text, view, column->field, CELL_WIDTH);
         add_cell(writer);
     }

@@ -47,7 +47,8 @@ static const struct hl_action_info actions[HL_ACTIONS] = {
     [HL_DO_BASELINE] = { "baseline", { 'b' }, .help = "Make it the baseline" },
     [HL_DO_DELTA] = { "delta", { 'D' }, .help = "Value, difference, ratio" },
 
-    [HL_DO_INFO] = { "info", { 'i' }, "Run information, notes", "Look closer" },
+    [HL_DO_FINDINGS] = { "findings", { 's' }, "Findings", "Look closer" },
+    [HL_DO_INFO] = { "info", { 'i' }, .help = "Run information, notes" },
     [HL_DO_SOURCE] = { "source", { 'a' }, .help = "Source and assembly" },
     [HL_DO_EDIT] = { "edit", { 'v' }, .help = "Your editor, at the line" },
     [HL_DO_THREADS] = { "threads", { 'T' }, .help = "Threads, ranks and hosts" },

@@ -17,7 +17,8 @@ static void list_sort_fields(const struct hl_app *app, field_list *fields)
         struct hl_field field =
             all_show ? app->table.columns.at[i].field
                      : (struct hl_field){ HL_FIELD_VALUE, view->measure, (uint32_t)i };
-        HL_PUSH(fields, field);
+        if (field.kind != HL_FIELD_MARGIN && field.kind != HL_FIELD_VERDICT)
+            HL_PUSH(fields, field);
     }
 }
 
@@ -152,9 +153,8 @@ static void compare_otherwise(struct hl_app *app, enum hl_action action)
     if (action == HL_DO_DELTA) {
         view->mode = (view->mode + 1) % HL_MODES;
     } else {
-        hl_header_free(&app->header);
         view->baseline = hl_app_run(app);
-        hl_header_make(&app->header, view);
+        hl_header_update(&app->header, view);
         hl_app_rearrange(app, false);
     }
     hl_app_say(app, "%s %s.", modes[view->mode],

@@ -57,27 +57,28 @@ void hl_browser_draw(struct hl_app *app, struct hl_canvas *canvas)
 const struct hl_hint *hl_browser_hints(const struct hl_app *app)
 {
     static const struct hl_hint one_run[] = {
-        { HL_DO_HELP, "help" },           { HL_DO_TOGGLE, "fold" },
-        { HL_DO_SORT_RIGHT, "sort" },     { HL_DO_SEARCH, "find" },
-        { HL_DO_CHECKLIST, "filter" },    { HL_DO_GROUPING, "group" },
-        { HL_DO_INFO, "info" },           { HL_DO_CLOSE, "quit" },
-        { HL_DO_HOT_PATH, "hot path" },   { HL_DO_NEXT_METRIC, "metric" },
-        { HL_DO_FULL_NAME, "full name" }, { HL_ACTIONS, NULL },
-    };
-    static const struct hl_hint runs[] = {
         { HL_DO_HELP, "help" },
         { HL_DO_TOGGLE, "fold" },
-        { HL_DO_NEXT_METRIC, "metric" },
-        { HL_DO_NEXT_RUN, "run" },
-        { HL_DO_BASELINE, "baseline" },
-        { HL_DO_DELTA, "delta" },
+        { HL_DO_FINDINGS, "findings" },
         { HL_DO_SEARCH, "find" },
-        { HL_DO_CLOSE, "quit" },
         { HL_DO_CHECKLIST, "filter" },
-        { HL_DO_SORT_RIGHT, "sort" },
         { HL_DO_GROUPING, "group" },
+        { HL_DO_CLOSE, "quit" },
+        { HL_DO_SORT_RIGHT, "sort" },
         { HL_DO_INFO, "info" },
+        { HL_DO_HOT_PATH, "hot path" },
+        { HL_DO_NEXT_METRIC, "metric" },
+        { HL_DO_FULL_NAME, "full name" },
         { HL_ACTIONS, NULL },
+    };
+    static const struct hl_hint runs[] = {
+        { HL_DO_HELP, "help" },         { HL_DO_TOGGLE, "fold" },
+        { HL_DO_FINDINGS, "findings" }, { HL_DO_NEXT_METRIC, "metric" },
+        { HL_DO_NEXT_RUN, "run" },      { HL_DO_BASELINE, "baseline" },
+        { HL_DO_DELTA, "delta" },       { HL_DO_CLOSE, "quit" },
+        { HL_DO_SEARCH, "find" },       { HL_DO_CHECKLIST, "filter" },
+        { HL_DO_SORT_RIGHT, "sort" },   { HL_DO_GROUPING, "group" },
+        { HL_DO_INFO, "info" },         { HL_ACTIONS, NULL },
     };
     return hl_view_runs(&app->view) == 1 ? one_run : runs;
 }
@@ -116,10 +117,11 @@ static bool act_on_folds(struct hl_outline *outline, enum hl_action action)
 bool hl_browser_act(struct hl_app *app, enum hl_action action)
 {
     static void (*const openers[HL_ACTIONS + 1])(struct hl_app *) = {
-        [HL_DO_INFO] = hl_open_info,           [HL_DO_FULL_NAME] = hl_open_details,
-        [HL_DO_CHECKLIST] = hl_open_checklist, [HL_DO_THREADS] = hl_open_threads,
-        [HL_DO_CALLS] = hl_open_calls,         [HL_DO_FLAME] = hl_open_flame,
-        [HL_DO_TIMELINE] = hl_open_timeline,   [HL_DO_SAVE] = hl_ask_to_save,
+        [HL_DO_FINDINGS] = hl_open_findings, [HL_DO_INFO] = hl_open_info,
+        [HL_DO_FULL_NAME] = hl_open_details, [HL_DO_CHECKLIST] = hl_open_checklist,
+        [HL_DO_THREADS] = hl_open_threads,   [HL_DO_CALLS] = hl_open_calls,
+        [HL_DO_FLAME] = hl_open_flame,       [HL_DO_TIMELINE] = hl_open_timeline,
+        [HL_DO_SAVE] = hl_ask_to_save,
     };
     struct hl_outline *outline = &app->outline;
     if (openers[action]) {

@@ -46,6 +46,75 @@ enum hl_role hl_format_figures(struct hl_buf *out, const struct hl_view *view,
     return role_of_change(view, field.measure, figures.change, figures.base);
 }
 
+bool hl_is_judged(const struct hl_view *view, struct hl_field field)
+{
+    return view->has_verdicts && field.measure == view->tree.amount &&
+           hl_mode_of(view, field) != HL_SHOW_VALUE;
+}
+
+const char *hl_verdict_mark(enum hl_verdict verdict)
+{
+    return verdict == HL_VERDICT_UNKNOWN ? "" : verdict == HL_SAME ? "=" : "*";
+}
+
+enum hl_role hl_verdict_role(enum hl_verdict verdict)
+{
+    return verdict == HL_FASTER   ? HL_ROLE_FASTER
+           : verdict == HL_SLOWER ? HL_ROLE_SLOWER
+                                  : HL_ROLE_FAINT;
+}
+
+enum hl_role hl_format_judgement(struct hl_buf *out, const struct hl_view *view,
+                                 struct hl_field field, struct hl_difference difference, int width)
+{
+    double margin = (difference.high - difference.low) / 2;
+    if (field.kind == HL_FIELD_MARGIN) {
+        hl_buf_puts(out, hl_known(margin) ? "±" : "");
+        hl_format_value(out, view, view->tree.amount, margin, width - 1);
+        return HL_ROLE_FAINT;
+    }
+    struct hl_str word = hl_str_of(hl_verdict_name(difference.verdict));
+    if ((int)word.length > width)
+        word = difference.verdict == HL_VERDICT_UNKNOWN ? HL_STR("?")
+                                                        : hl_str_slice(word, 0, strlen("fast"));
+    hl_buf_add(out, word);
+    return hl_verdict_role(difference.verdict);
+}
+
+static struct hl_difference difference_of(const struct hl_view *view, struct hl_field field,
+                                          struct hl_item item)
+{
+    return hl_item_difference(&view->groups, item, view->baseline, field.run);
+}
+
+/* Code that moved into its caller is neither gained nor lost. */
+static bool has_moved(const struct hl_view *view, struct hl_field field, struct hl_item item)
+{
+    bool in_run = hl_item_marks(&view->groups, item, field.run);
+    return in_run != (hl_item_marks(&view->groups, item, view->baseline) != 0) &&
+           hl_view_inlined_into(view, item, in_run ? view->baseline : field.run) != HL_NONE;
+}
+
+static enum hl_role format_comparison(struct hl_buf *out, const struct hl_view *view,
+                                      struct hl_field field, struct hl_item item, int width)
+{
+    bool judges = field.kind == HL_FIELD_MARGIN || field.kind == HL_FIELD_VERDICT;
+    if (has_moved(view, field, item)) {
+        hl_buf_puts(out, judges ? "" : width >= (int)strlen("inlined") ? "inlined" : "inl.");
+        return HL_ROLE_FAINT;
+    }
+    if (judges)
+        return hl_format_judgement(out, view, field, difference_of(view, field, item), width);
+    struct hl_figure_pair figures = {
+        .value = hl_item_value(&view->groups, item, field.run, field.measure),
+        .base = hl_item_value(&view->groups, item, view->baseline, field.measure),
+        .change = hl_item_delta(&view->groups, item, view->baseline, field.run, field.measure),
+    };
+    enum hl_role role = hl_format_figures(out, view, field, figures, width);
+    return hl_is_judged(view, field) ? hl_verdict_role(difference_of(view, field, item).verdict)
+                                     : role;
+}
+
 static bool is_unplaced(const struct hl_view *view, struct hl_item item, uint32_t run)
 {
     return view->has_marks && hl_item_marks(&view->groups, item, run) == HL_CELL_UNPLACED;
@@ -70,13 +139,11 @@ enum hl_role hl_format_cell(struct hl_buf *out, const struct hl_view *view, stru
         return hl_known(range) ? HL_ROLE_TEXT : HL_ROLE_FAINT;
     }
 
+    if (field.kind != HL_FIELD_VALUE || hl_mode_of(view, field) != HL_SHOW_VALUE)
+        return format_comparison(out, view, field, item, width);
+
     struct hl_figure_pair figures = { .value = hl_item_value(&view->groups, item, field.run,
                                                              field.measure) };
-    if (hl_mode_of(view, field) != HL_SHOW_VALUE) {
-        figures.base = hl_item_value(&view->groups, item, view->baseline, field.measure);
-        figures.change = hl_field_value(
-            view, (struct hl_field){ HL_FIELD_DELTA, field.measure, field.run }, item);
-    }
     enum hl_role role = hl_format_figures(out, view, field, figures, width);
     if (role != HL_ROLE_TEXT || field.measure != view->measure || view->mode != HL_SHOW_VALUE)
         return role;
@@ -94,12 +161,16 @@ double hl_share_of_run(const struct hl_view *view, struct hl_field field, double
 
 const char *hl_cell_mark(const struct hl_view *view, struct hl_field field, struct hl_item item)
 {
-    if (!view->has_marks || field.kind >= HL_FIELD_CATEGORY)
+    if (!view->has_marks || field.kind > HL_FIELD_DELTA)
         return "";
     unsigned marks = hl_item_marks(&view->groups, item, field.run);
     if (hl_mode_of(view, field) != HL_SHOW_VALUE)
         marks |= hl_item_marks(&view->groups, item, view->baseline);
-    return (marks & HL_CELL_PRESENT) && (marks & (HL_CELL_INFERRED | HL_CELL_UNPLACED)) ? "~" : "";
+    if ((marks & HL_CELL_PRESENT) && (marks & (HL_CELL_INFERRED | HL_CELL_UNPLACED)))
+        return "~";
+    return hl_is_judged(view, field) && !has_moved(view, field, item)
+               ? hl_verdict_mark(difference_of(view, field, item).verdict)
+               : "";
 }
 
 void hl_put_cell_bar(struct hl_canvas *canvas, const struct hl_view *view,

@@ -2,6 +2,7 @@
 #ifndef HOTLOOP_SRC_VIEW_CELL_H
 #define HOTLOOP_SRC_VIEW_CELL_H
 
+#include "hotloop/compare/difference.h"
 #include "hotloop/view/table.h"
 
 /* A figure, the baseline's, and their difference. The last two matter only in a comparison. */
@@ -13,6 +14,15 @@ struct hl_figure_pair {
  */
 enum hl_role hl_format_figures(struct hl_buf *out, const struct hl_view *view,
                                struct hl_field field, struct hl_figure_pair figures, int width);
+
+/* Whether the field shows something that has a verdict: a difference in the tree's amount. */
+bool hl_is_judged(const struct hl_view *view, struct hl_field field);
+/* Appends the text of a field of margin or verdict. Returns its role. */
+enum hl_role hl_format_judgement(struct hl_buf *out, const struct hl_view *view,
+                                 struct hl_field field, struct hl_difference difference, int width);
+/* "*" for a difference beyond noise, "=" for one within it, else "". */
+const char *hl_verdict_mark(enum hl_verdict verdict);
+enum hl_role hl_verdict_role(enum hl_verdict verdict);
 
 /* A figure as a fraction of its run's total; unknown if the run has none. */
 double hl_share_of_run(const struct hl_view *view, struct hl_field field, double value);

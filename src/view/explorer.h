@@ -3,7 +3,7 @@
 #define HOTLOOP_SRC_VIEW_EXPLORER_H
 
 #include "hotloop/view/app.h"
-#include "hotloop/view/table.h"
+#include "hotloop/view/header.h"
 
 /* A screen: the tree, or one that opens over it. Each kind has this as its first member. The tree
  * is not built again while another screen is open, so a screen may keep items and rows. */

@@ -1,8 +1,8 @@
-/* The lines above the table: what is shown, what stands out, and the split into categories. */
+#include "hotloop/view/header.h"
+
 #include "hotloop/base/sort.h"
 #include "hotloop/base/text.h"
 #include "hotloop/view/narrowing.h"
-#include "hotloop/view/table.h"
 
 hl_name hl_compile_options(const struct hl_figures *figures)
 {
@@ -20,9 +20,30 @@ hl_name hl_compile_options(const struct hl_figures *figures)
     return options;
 }
 
+static void name_item(const void *view, struct hl_buf *out, struct hl_item item, int width)
+{
+    hl_format_item(out, view, item, width);
+}
+
+void hl_view_findings(const struct hl_view *view, uint32_t run, struct hl_findings *findings)
+{
+    struct hl_labels labels;
+    hl_labels_make(&labels, view->study);
+    struct hl_wording wording = { labels.of_run, name_item, view };
+    hl_findings_make(findings, &view->groups, view->baseline, run, &wording);
+    hl_labels_free(&labels);
+}
+
+void hl_header_update(struct hl_header *header, const struct hl_view *view)
+{
+    hl_findings_free(&header->findings);
+    hl_view_findings(view, HL_NONE, &header->findings);
+}
+
 void hl_header_make(struct hl_header *header, const struct hl_view *view)
 {
     hl_groups_make(&header->categories, &view->tree, HL_BY_CATEGORY);
+    hl_view_findings(view, HL_NONE, &header->findings);
     header->options =
         hl_view_runs(view) == 1 ? hl_compile_options(hl_run_figures(&view->tree, 0)) : 0;
     hl_note_list notes = { 0 };
@@ -34,6 +55,7 @@ void hl_header_make(struct hl_header *header, const struct hl_view *view)
 void hl_header_free(struct hl_header *header)
 {
     hl_groups_free(&header->categories);
+    hl_findings_free(&header->findings);
 }
 
 static void add_input_name(struct hl_buf *out, const struct hl_view *view)
@@ -53,7 +75,8 @@ static void add_one_run(struct hl_buf *out, const struct hl_view *view)
     hl_name threads = hl_profile_fact(figures->profile, HL_FACT_THREADS);
     if (hl_run_repeats(&view->tree, 0) > 1)
         hl_buf_printf(out, "   %u repeats", hl_run_repeats(&view->tree, 0));
-    if (view->tree.amount != HL_COVERAGE) {
+    if (view->tree.amount != HL_COVERAGE &&
+        hl_known(hl_run_total(&view->tree, 0, view->tree.amount))) {
         hl_buf_puts(out, "   ");
         hl_format_amount(out, view, 0, view->tree.amount,
                          hl_run_total(&view->tree, 0, view->tree.amount));
@@ -116,33 +139,6 @@ static void draw_title(struct hl_canvas *canvas, const struct hl_header *header,
     hl_buf_free(&facts);
 }
 
-static void draw_fastest(struct hl_canvas *canvas, const struct hl_table *table)
-{
-    const struct hl_view *view = table->view;
-    enum hl_metric amount = view->tree.amount;
-    hl_new_line(canvas);
-    if (amount == HL_COVERAGE) {
-        hl_putf(canvas, HL_ROLE_WARNING,
-                "These runs have no unit in common, so only their shares are compared.");
-        return;
-    }
-    uint32_t best = view->baseline;
-    for (uint32_t run = 0; run < hl_view_runs(view); run++) {
-        if (hl_run_total(&view->tree, run, amount) < hl_run_total(&view->tree, best, amount))
-            best = run;
-    }
-    struct hl_buf text = { 0 };
-    double least = hl_run_total(&view->tree, best, amount);
-    hl_format_amount(&text, view, best, amount, least);
-    if (best != view->baseline)
-        hl_buf_printf(&text, ", %.2fx %.*s",
-                      hl_run_total(&view->tree, view->baseline, amount) / least,
-                      HL_STR_ARG(table->labels.of_run[view->baseline]));
-    hl_putf(canvas, HL_ROLE_TEXT, "%s: %.*s, %s.", amount == HL_TIME ? "Fastest" : "Least",
-            HL_STR_ARG(table->labels.of_run[best]), text.at);
-    hl_buf_free(&text);
-}
-
 /* The largest categories that fit before `end`, then the rest as one. */
 static void put_split(struct hl_canvas *canvas, const struct hl_groups *categories, uint32_t run,
                       int end)
@@ -188,9 +184,11 @@ static void draw_split(struct hl_canvas *canvas, const struct hl_header *header,
     if (event && event->unlisted >= 0.005)
         hl_buf_printf(&unlisted, "not listed %.2f%%  ", event->unlisted);
 
-    hl_new_line(canvas);
-    if (header->categories.all.count > 1 ||
-        (header->categories.all.count && header->categories.all.at[0].key)) {
+    bool has_split = header->categories.all.count > 1 ||
+                     (header->categories.all.count && header->categories.all.at[0].key);
+    if (has_split || warning.length || unlisted.length)
+        hl_new_line(canvas);
+    if (has_split) {
         if (hl_view_runs(view) > 1) {
             hl_put_cut(canvas, HL_ROLE_TEXT, table->labels.of_run[run], canvas->width / 4);
             hl_puts(canvas, HL_ROLE_TEXT, ": ");
@@ -207,16 +205,18 @@ static void draw_split(struct hl_canvas *canvas, const struct hl_header *header,
 void hl_draw_header(struct hl_canvas *canvas, const struct hl_header *header,
                     const struct hl_table *table)
 {
-    enum { LEAST_FOR_TITLE = 8, LEAST_FOR_ALL = 14 };
+    enum { LEAST_FOR_TITLE = 8, LEAST_FOR_SPLIT = 14, LEAST_FOR_ALL = 20 };
     int height = canvas->height ? canvas->height : LEAST_FOR_ALL;
     if (height >= LEAST_FOR_TITLE)
         draw_title(canvas, header, table);
     if (height > 1)
         hl_draw_narrowing(canvas, table->view,
                           table->focus == HL_NONE ? table->view->baseline : table->focus);
-    if (height < LEAST_FOR_ALL)
+    if (height < LEAST_FOR_SPLIT)
         return;
-    if (hl_view_runs(table->view) > 1)
-        draw_fastest(canvas, table);
+    for (size_t i = 0; i < HL_MIN(header->findings.count, height < LEAST_FOR_ALL ? 1U : 2U); i++) {
+        hl_new_line(canvas);
+        hl_putf(canvas, HL_ROLE_TEXT, "%s", header->findings.at[i].sentence);
+    }
     draw_split(canvas, header, table);
 }

@@ -29,11 +29,12 @@ static void put_name_heading(struct hl_canvas *canvas, const struct hl_table *ta
 
 void hl_format_field(struct hl_buf *out, const struct hl_view *view, struct hl_field field)
 {
-    static const char *const words[] = { [HL_FIELD_NAME] = "name",
-                                         [HL_FIELD_DELTA] = "diff",
-                                         [HL_FIELD_RANGE] = "range",
-                                         [HL_FIELD_CATEGORY] = "category",
-                                         [HL_FIELD_MODULE] = "module" };
+    static const char *const words[] = {
+        [HL_FIELD_NAME] = "name",       [HL_FIELD_DELTA] = "diff",
+        [HL_FIELD_RANGE] = "range",     [HL_FIELD_MARGIN] = "noise",
+        [HL_FIELD_VERDICT] = "verdict", [HL_FIELD_CATEGORY] = "category",
+        [HL_FIELD_MODULE] = "module"
+    };
     if (field.kind != HL_FIELD_VALUE)
         hl_buf_puts(out, words[field.kind]);
     else if (hl_mode_of(view, field) != HL_SHOW_VALUE)

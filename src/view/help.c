@@ -60,6 +60,7 @@ static void write_help(struct hl_canvas *page, struct hl_app *app)
         { "-", "absent or unknown, which is not 0" },
         { "~", "the run was inferred from the figures" },
         { "?", "the input lost which run a figure belongs to" },
+        { "* =", "a difference beyond noise; one within it" },
         { "!", "the input contradicts itself; the pane says how" },
     };
     size_t columns = (size_t)HL_MAX(HL_MIN(page->width / COLUMN_WIDTH, 3), 1);

@@ -203,7 +203,7 @@ static void lay_out_window(struct hl_table *table, uint32_t fit)
 /* What stands beside each run's figure. */
 struct extras {
     int bar;
-    bool delta;
+    bool delta, verdict; /* a verdict comes with its margin */
     hl_measure measures[2];
     int measure_count;
 };
@@ -222,6 +222,11 @@ static struct extras choose_extras(const struct hl_view *view, bool wide, int *r
         extras.delta = true;
         *room -= (runs - 1) * cell;
     }
+    if (extras.delta && view->has_verdicts && view->measure == view->tree.amount &&
+        *room >= (runs - 1) * 2 * cell) {
+        extras.verdict = true;
+        *room -= (runs - 1) * 2 * cell;
+    }
     const hl_measure more[] = { view->tree.amount, HL_COVERAGE, HL_MAX_TIME };
     for (size_t i = 0; wide && i < HL_COUNT_OF(more) && *room >= runs * cell; i++) {
         if (view->has[more[i]] && more[i] != view->measure && (i == 0 || more[i] != more[0]) &&
@@ -238,7 +243,7 @@ static void lay_out_all_runs(struct hl_table *table, int width, int name_width)
     const struct hl_view *view = table->view;
     int runs = (int)hl_view_runs(view), marks = mark_width(view);
     int names =
-        clamp(name_width, NARROWEST_NAME, width >= HL_WIDE ? width * 3 / 10 : width * 9 / 20);
+        clamp(name_width, NARROWEST_NAME, width >= HL_WIDE ? width * 3 / 10 : width * 17 / 40);
     int cell = clamp((width - names) / runs - marks, NARROWEST_CELL, USUAL_CELL);
     int room = width - names - runs * (cell + marks);
     struct extras extras = choose_extras(view, width >= HL_WIDE, &room);
@@ -251,8 +256,9 @@ static void lay_out_all_runs(struct hl_table *table, int width, int name_width)
             HL_MAX(label, hl_text_width(table->labels.of_run[run]) + 2 + (run == view->baseline));
     for (uint32_t run = 0; run < hl_view_runs(view); run++) {
         bool delta = extras.delta && run != view->baseline;
-        int beside = (delta + extras.measure_count) * (USUAL_CELL + marks) +
-                     (table->blocks ? extras.bar : 0);
+        int beside =
+            (delta * (extras.verdict ? 3 : 1) + extras.measure_count) * (USUAL_CELL + marks) +
+            (table->blocks ? extras.bar : 0);
         int own = table->blocks ? hl_text_width(table->labels.of_run[run]) + 4 : label;
         int wider = clamp(HL_MIN(own, WIDEST_LABEL) - beside - cell, 0, room / runs);
         add_column(table, (struct hl_field){ HL_FIELD_VALUE, view->measure, run }, cell + wider,
@@ -260,6 +266,12 @@ static void lay_out_all_runs(struct hl_table *table, int width, int name_width)
         if (delta)
             add_column(table, (struct hl_field){ HL_FIELD_DELTA, view->measure, run }, USUAL_CELL,
                        0);
+        if (delta && extras.verdict) {
+            add_column(table, (struct hl_field){ HL_FIELD_MARGIN, view->measure, run },
+                       USUAL_CELL - 1, 0);
+            add_column(table, (struct hl_field){ HL_FIELD_VERDICT, view->measure, run }, USUAL_CELL,
+                       0);
+        }
         for (int i = 0; i < extras.measure_count; i++)
             add_column(table, (struct hl_field){ HL_FIELD_VALUE, extras.measures[i], run },
                        USUAL_CELL, 0);
@@ -291,6 +303,13 @@ int hl_table_natural_width(const struct hl_view *view, int name_width)
     int runs = (int)hl_view_runs(view);
     return HL_MAX(USUAL_WIDTH,
                   HL_MIN(name_width, WIDEST_NAME) + runs * (USUAL_CELL + mark_width(view)));
+}
+
+uint32_t hl_table_other_run(const struct hl_table *table)
+{
+    uint32_t baseline = table->view->baseline;
+    bool focused = table->focus != HL_NONE && table->focus != baseline;
+    return focused ? table->focus : (baseline + 1) % hl_view_runs(table->view);
 }
 
 void hl_table_free(struct hl_table *table)

@@ -1,5 +1,6 @@
 /* The children of an item: which show, and in what order. */
 #include "hotloop/base/sort.h"
+#include "hotloop/compare/difference.h"
 #include "hotloop/view/view.h"
 
 /* A row with less of the run than this has a range that is mostly noise. */
@@ -93,20 +94,6 @@ struct hl_item hl_view_hottest_child(struct hl_view *view, struct hl_item parent
     return hottest.item;
 }
 
-static double difference(const struct hl_view *view, struct hl_field field, struct hl_item item)
-{
-    const struct hl_groups *groups = &view->groups;
-    double value = hl_item_value(groups, item, field.run, field.measure);
-    double base = hl_item_value(groups, item, view->baseline, field.measure);
-    if (hl_known(value) == hl_known(base) || !hl_measure_adds(field.measure))
-        return value - base;
-    /* A row that a run does not have costs it nothing. */
-    uint32_t lacking = hl_known(value) ? view->baseline : field.run;
-    if (hl_item_marks(groups, item, lacking))
-        return HL_UNKNOWN;
-    return hl_known_or(value, 0) - hl_known_or(base, 0);
-}
-
 static double range(const struct hl_view *view, struct hl_field field, struct hl_item item)
 {
     double at[HL_STATS];
@@ -121,7 +108,7 @@ static double value_in_run(const struct hl_view *view, struct hl_field field, st
 {
     switch (field.kind) {
     case HL_FIELD_DELTA:
-        return difference(view, field, item);
+        return hl_item_delta(&view->groups, item, view->baseline, field.run, field.measure);
     case HL_FIELD_RANGE:
         return range(view, field, item);
     default:

@@ -1,13 +1,14 @@
 #include "view/pane.h"
 
 #include "hotloop/base/text.h"
+#include "view/plot.h"
 #include "view/remarks.h"
 #include "view/screens.h"
 
-static bool is_in_table(const struct hl_table *table, hl_measure measure)
+static bool is_in_table(const struct hl_table *table, enum hl_field_kind kind, hl_measure measure)
 {
     HL_EACH (const struct hl_column, column, &table->columns) {
-        if (column->field.kind == HL_FIELD_VALUE && column->field.measure == measure)
+        if (column->field.kind == kind && column->field.measure == measure)
             return true;
     }
     return false;
@@ -16,7 +17,7 @@ static bool is_in_table(const struct hl_table *table, hl_measure measure)
 static bool is_other_metric(const struct hl_table *table, enum hl_metric metric)
 {
     return table->view->has[metric] && !table->view->repeats_another[metric] &&
-           !is_in_table(table, metric);
+           !is_in_table(table, HL_FIELD_VALUE, metric);
 }
 
 /* Whether the item has a figure that the table does not give, even as that of its twin. */
@@ -24,40 +25,57 @@ static bool adds_something(const struct hl_table *table, struct hl_item item, en
 {
     const struct hl_groups *groups = &table->view->groups;
     enum hl_metric twin = hl_metric_info(metric)->twin;
-    double largest = hl_item_largest(groups, item, metric);
-    return is_other_metric(table, metric) && hl_known(largest) &&
-           (twin >= metric || largest != hl_item_largest(groups, item, twin));
+    double largest =
+        is_other_metric(table, metric) ? hl_item_largest(groups, item, metric) : HL_UNKNOWN;
+    return hl_known(largest) && (twin >= metric || largest != hl_item_largest(groups, item, twin));
 }
 
-static void start_figure_line(struct hl_canvas *canvas, enum hl_metric metric, int end)
+static void start_figure_line(struct hl_canvas *canvas, const char *title, int end)
 {
     hl_new_line(canvas);
     hl_pad_to(canvas, 2);
-    hl_put_cut(canvas, HL_ROLE_TEXT, hl_str_of(hl_metric_info(metric)->title), end - 2);
+    hl_put_cut(canvas, HL_ROLE_TEXT, hl_str_of(title), end - 2);
 }
 
-/* A line for each metric, in the columns of the runs. */
+/* A line with the field under each run's figure. */
+static void write_field(struct hl_canvas *canvas, const struct hl_table *table, struct hl_item item,
+                        const char *title, struct hl_field field)
+{
+    const struct hl_view *view = table->view;
+    struct hl_buf text = { 0 };
+    start_figure_line(canvas, title, table->name_end);
+    HL_EACH (const struct hl_column, column, &table->columns) {
+        field.run = column->field.run;
+        if (column->field.kind != HL_FIELD_VALUE || column->field.measure != view->measure ||
+            (field.kind != HL_FIELD_VALUE && field.run == view->baseline))
+            continue;
+        hl_buf_cut(&text, 0);
+        enum hl_role role = hl_format_cell(&text, view, field, item, column->end - column->start);
+        hl_put_right(canvas, role, hl_buf_str(&text), column->end);
+        if (field.kind == HL_FIELD_VALUE)
+            hl_puts(canvas, HL_ROLE_INFERRED, hl_cell_mark(view, field, item));
+    }
+    hl_buf_free(&text);
+}
+
 static void write_across_runs(struct hl_canvas *canvas, const struct hl_table *table,
                               struct hl_item item)
 {
-    struct hl_buf text = { 0 };
-    for (enum hl_metric metric = 0; metric < HL_METRICS; metric++) {
-        if (!adds_something(table, item, metric))
-            continue;
-        start_figure_line(canvas, metric, table->name_end);
-        HL_EACH (const struct hl_column, column, &table->columns) {
-            struct hl_field field = column->field;
-            if (field.kind != HL_FIELD_VALUE || field.measure != table->view->measure)
-                continue;
-            field.measure = metric;
-            hl_buf_cut(&text, 0);
-            enum hl_role role =
-                hl_format_cell(&text, table->view, field, item, column->end - column->start);
-            hl_put_right(canvas, role, hl_buf_str(&text), column->end);
-            hl_puts(canvas, HL_ROLE_INFERRED, hl_cell_mark(table->view, field, item));
-        }
+    enum hl_metric amount = table->view->tree.amount;
+    if (table->view->has_verdicts && !is_in_table(table, HL_FIELD_VERDICT, amount)) {
+        if (!is_in_table(table, HL_FIELD_DELTA, amount))
+            write_field(canvas, table, item, "difference",
+                        (struct hl_field){ HL_FIELD_DELTA, amount, 0 });
+        write_field(canvas, table, item, "noise", (struct hl_field){ HL_FIELD_MARGIN, amount, 0 });
+        write_field(canvas, table, item, "verdict",
+                    (struct hl_field){ HL_FIELD_VERDICT, amount, 0 });
     }
-    hl_buf_free(&text);
+    hl_write_repeats(canvas, table, item);
+    for (enum hl_metric metric = 0; metric < HL_METRICS; metric++) {
+        if (adds_something(table, item, metric))
+            write_field(canvas, table, item, hl_metric_info(metric)->title,
+                        (struct hl_field){ HL_FIELD_VALUE, metric, 0 });
+    }
 }
 
 static bool has_statistics(const struct hl_view *view, struct hl_item item, enum hl_metric metric)
@@ -85,7 +103,7 @@ static void write_statistics(struct hl_canvas *canvas, const struct hl_view *vie
                          hl_str_of(stat == HL_PLAIN ? "one run" : hl_stat_name(stat)),
                          FIRST_END + WIDTH * (int)(stat - !stated));
         any = true;
-        start_figure_line(canvas, metric, FIRST_END - WIDTH);
+        start_figure_line(canvas, hl_metric_info(metric)->title, FIRST_END - WIDTH);
         for (enum hl_stat stat = !stated; stat < HL_STATS; stat++) {
             hl_buf_cut(&text, 0);
             hl_format_value(&text, view, metric,
@@ -128,17 +146,10 @@ static void write_figures(struct hl_canvas *canvas, const struct hl_table *table
     if (hl_view_runs(table->view) > 1) {
         write_across_runs(canvas, table, item);
     } else {
+        hl_write_repeats(canvas, table, item);
         write_statistics(canvas, table->view, item);
         write_in_a_row(canvas, table, item);
     }
-}
-
-/* A group of one function is as good as that function. */
-static struct hl_item subject_of(const struct hl_view *view, struct hl_item item)
-{
-    if (item.row == HL_NONE && view->groups.all.at[item.group].count == 1)
-        item.row = view->groups.functions.at[view->groups.all.at[item.group].first];
-    return item;
 }
 
 static void add_kin(struct hl_buf *out, const struct hl_view *view, struct hl_item item)
@@ -158,7 +169,7 @@ static void add_kin(struct hl_buf *out, const struct hl_view *view, struct hl_it
 static void draw_rule(struct hl_canvas *canvas, const struct hl_view *view, struct hl_item item)
 {
     struct hl_buf kin = { 0 }, title = { 0 };
-    struct hl_item subject = subject_of(view, item);
+    struct hl_item subject = hl_view_subject(view, item);
     add_kin(&kin, view, subject);
     if (subject.row != HL_NONE && hl_row_node(&view->tree, subject.row)->name)
         item = subject;
@@ -172,7 +183,8 @@ static void draw_rule(struct hl_canvas *canvas, const struct hl_view *view, stru
 
 void hl_pane_make(struct hl_pane *pane, struct hl_app *app, int width, int most_lines)
 {
-    struct hl_item item = hl_outline_item(&app->outline), subject = subject_of(&app->view, item);
+    struct hl_item item = hl_outline_item(&app->outline),
+                   subject = hl_view_subject(&app->view, item);
     for (size_t i = 0; i < HL_PANE_PARTS; i++)
         pane->parts[i] =
             (struct hl_canvas){ .width = width, .height = most_lines, .ascii = app->ascii };
@@ -207,7 +219,8 @@ void hl_pane_free(struct hl_pane *pane)
 
 static void write_details(struct hl_canvas *page, struct hl_app *app)
 {
-    struct hl_item item = hl_outline_item(&app->outline), subject = subject_of(&app->view, item);
+    struct hl_item item = hl_outline_item(&app->outline),
+                   subject = hl_view_subject(&app->view, item);
     hl_write_names(page, app, subject);
     hl_new_line(page);
     hl_write_doubts(page, app, subject);

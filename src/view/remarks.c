@@ -1,5 +1,7 @@
 #include "view/remarks.h"
 
+#include "hotloop/compare/difference.h"
+
 static void put_paragraph(struct hl_canvas *canvas, enum hl_role role, const char *mark,
                           struct hl_str text)
 {
@@ -72,16 +74,39 @@ static struct hl_member focused_member(const struct hl_app *app, hl_row_id row)
     return members[0];
 }
 
+/* Of the first run that lacks the function for that reason, from the focused one on. */
+static void write_inlining(struct hl_canvas *canvas, const struct hl_app *app, struct hl_item item)
+{
+    enum { RUNS_TO_TRY = 9 };
+    const struct hl_view *view = &app->view;
+    for (uint32_t i = 0; i < HL_MIN(hl_view_runs(view), RUNS_TO_TRY); i++) {
+        uint32_t run = (hl_app_run(app) + i) % hl_view_runs(view);
+        hl_row_id host = hl_view_inlined_into(view, item, run);
+        if (host == HL_NONE)
+            continue;
+        struct hl_buf text = { 0 };
+        hl_buf_printf(&text, "In %.*s its code is inlined into ",
+                      HL_STR_ARG(app->table.labels.of_run[run]));
+        hl_format_item(&text, view, (struct hl_item){ HL_NONE, host }, canvas->width / 2);
+        hl_buf_puts(&text, ".");
+        put_paragraph(canvas, HL_ROLE_TEXT, "", hl_buf_str(&text));
+        hl_buf_free(&text);
+        return;
+    }
+}
+
 void hl_write_doubts(struct hl_canvas *canvas, const struct hl_app *app, struct hl_item item)
 {
     const struct hl_tree *tree = &app->view.tree;
     if (item.row == HL_NONE) {
-        if (*hl_cell_mark(&app->view,
-                          (struct hl_field){ HL_FIELD_VALUE, HL_COVERAGE, hl_app_run(app) }, item))
+        if ('~' == *hl_cell_mark(&app->view,
+                                 (struct hl_field){ HL_FIELD_VALUE, HL_COVERAGE, hl_app_run(app) },
+                                 item))
             put_paragraph(canvas, HL_ROLE_INFERRED, "~ ",
                           HL_STR("The sum rests on figures whose run the input does not state."));
         return;
     }
+    write_inlining(canvas, app, item);
     /* The runs' remarks on one row say much the same: the focused run's stands for all. */
     struct hl_member member = focused_member(app, item.row);
     for (size_t i = 0; !hl_member_node(tree, member)->remark && i < member_count(tree, item); i++)
@@ -162,9 +187,22 @@ static void write_split(struct hl_canvas *canvas, const struct hl_tree *tree,
     hl_buf_free(&text);
 }
 
+/* Why there is no verdict, where there could have been one. */
+static void write_no_verdict(struct hl_canvas *canvas, const struct hl_app *app,
+                             struct hl_item item)
+{
+    const struct hl_view *view = &app->view;
+    const char *why = view->has_verdicts ? hl_item_difference(&view->groups, item, view->baseline,
+                                                              hl_table_other_run(&app->table))
+                                               .why_unknown
+                                         : NULL;
+    put_paragraph(canvas, HL_ROLE_FAINT, "No verdict: ", hl_str_of(why));
+}
+
 void hl_write_facts(struct hl_canvas *canvas, const struct hl_app *app, struct hl_item item)
 {
     const struct hl_tree *tree = &app->view.tree;
+    write_no_verdict(canvas, app, item);
     if (item.row == HL_NONE)
         return;
     struct hl_member member = focused_member(app, item.row);

@@ -17,7 +17,8 @@ static void put_cells(struct hl_canvas *canvas, const struct hl_table *table, st
             continue;
         }
         hl_put_right(canvas, role, hl_buf_str(&text), column->end);
-        hl_puts(canvas, HL_ROLE_INFERRED, hl_cell_mark(view, column->field, item));
+        const char *mark = hl_cell_mark(view, column->field, item);
+        hl_puts(canvas, *mark == '~' ? HL_ROLE_INFERRED : role, mark);
         if (column->bar)
             hl_put_cell_bar(canvas, view, column, role, hl_field_value(view, column->field, item));
     }

@@ -10,6 +10,7 @@ typedef void hl_page_writer(struct hl_canvas *page, struct hl_app *app);
 void hl_open_page(struct hl_app *app, const char *title, hl_page_writer *write);
 
 void hl_open_help(struct hl_app *app);
+void hl_open_findings(struct hl_app *app);
 void hl_open_info(struct hl_app *app);
 void hl_open_details(struct hl_app *app);
 void hl_open_checklist(struct hl_app *app);

@@ -12,8 +12,20 @@ static enum hl_role format_sums(struct hl_buf *out, const struct hl_view *view,
 enum hl_role hl_format_total(struct hl_buf *out, const struct hl_view *view, struct hl_field field,
                              int width)
 {
-    return format_sums(out, view, field, hl_run_total(&view->tree, field.run, field.measure),
-                       hl_run_total(&view->tree, view->baseline, field.measure), width);
+    struct hl_difference difference = hl_run_difference(&view->tree, view->baseline, field.run);
+    if (field.kind == HL_FIELD_MARGIN || field.kind == HL_FIELD_VERDICT)
+        return hl_format_judgement(out, view, field, difference, width);
+    enum hl_role role =
+        format_sums(out, view, field, hl_run_total(&view->tree, field.run, field.measure),
+                    hl_run_total(&view->tree, view->baseline, field.measure), width);
+    return hl_is_judged(view, field) ? hl_verdict_role(difference.verdict) : role;
+}
+
+static const char *run_mark(const struct hl_view *view, uint32_t run)
+{
+    return run == view->baseline
+               ? ""
+               : hl_verdict_mark(hl_run_difference(&view->tree, view->baseline, run).verdict);
 }
 
 static void start_sum_line(struct hl_canvas *canvas, const struct hl_table *table,
@@ -38,6 +50,8 @@ static void put_totals(struct hl_canvas *canvas, const struct hl_table *table, h
         hl_buf_cut(&text, 0);
         enum hl_role role = hl_format_total(&text, view, field, column->end - column->start);
         hl_put_right(canvas, role, hl_buf_str(&text), column->end);
+        if (hl_is_judged(view, field))
+            hl_puts(canvas, role, run_mark(view, field.run));
         if (measure == view->measure)
             hl_put_cell_bar(canvas, view, column, HL_ROLE_FAINT,
                             hl_run_total(&view->tree, field.run, measure));
@@ -76,10 +90,13 @@ static void put_speed_ups(struct hl_canvas *canvas, const struct hl_table *table
         hl_buf_cut(&text, 0);
         hl_format_figure(&text, speed_up, 2, column->end - column->start - 1);
         hl_buf_puts(&text, isfinite(speed_up) ? "x" : "");
-        enum hl_role role = speed_up > 1.02   ? HL_ROLE_FASTER
-                            : speed_up < 0.98 ? HL_ROLE_SLOWER
-                                              : HL_ROLE_FAINT;
+        const char *mark = view->has_verdicts ? run_mark(view, column->field.run) : "";
+        bool counts = *mark == '*' || (!*mark && fabs(speed_up - 1) > 0.02);
+        enum hl_role role = !counts        ? HL_ROLE_FAINT
+                            : speed_up > 1 ? HL_ROLE_FASTER
+                                           : HL_ROLE_SLOWER;
         hl_put_right(canvas, role, hl_buf_str(&text), column->end);
+        hl_puts(canvas, role, mark);
     }
     hl_buf_free(&text);
 }

@@ -95,6 +95,7 @@ void hl_app_regroup(struct hl_app *app)
     struct hl_item item = hl_outline_item(&app->outline);
     struct position position = position_now(app);
     take_next_grouping(&app->view);
+    hl_header_update(&app->header, &app->view);
     app->outline.list = (struct hl_list){ .height = app->outline.list.height };
     app->outline.name_width = 0;
     hl_outline_rebuild(&app->outline);

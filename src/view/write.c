@@ -1,5 +1,5 @@
 /* An outline as plain text: the text report, and the view that the user saves. */
-#include "hotloop/view/table.h"
+#include "hotloop/view/header.h"
 
 void hl_outline_write(const struct hl_outline *outline, FILE *file, int width, bool ascii)
 {

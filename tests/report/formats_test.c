@@ -74,13 +74,13 @@ static void markdown_is_the_same_table(void **state)
 
 static void csv_has_a_line_for_each_row_in_each_run_that_has_it(void **state)
 {
-    assert_string_equal(
-        report(*state, "--format csv --metric time --group none before after"),
-        "row,parent,kind,name,module,category,file,line,last_line,id,run,cell,time\n"
-        "1,,function,solve(grid&),heat,Exe,,,,,before,stated,30\n"
-        "1,,function,solve(grid&),heat,Exe,,,,,after,stated,16\n"
-        "2,1,loop,loop 7 solve.c:12-20,heat,,solve.c,12,20,7,before,stated,20\n"
-        "3,,function,wait,libgomp.so.1,OMP,,,,,before,stated,10\n");
+    assert_string_equal(report(*state, "--format csv --metric time --group none before after"),
+                        "row,parent,kind,name,module,category,file,line,last_line,id,run,cell,time,"
+                        "verdict,delta,delta_low,delta_high\n"
+                        "1,,function,solve(grid&),heat,Exe,,,,,before,stated,30,,,,\n"
+                        "1,,function,solve(grid&),heat,Exe,,,,,after,stated,16,unknown,-14,,\n"
+                        "2,1,loop,loop 7 solve.c:12-20,heat,,solve.c,12,20,7,before,stated,20,,,,\n"
+                        "3,,function,wait,libgomp.so.1,OMP,,,,,before,stated,10,,,,\n");
 }
 
 static void json_follows_the_contract(void **state)

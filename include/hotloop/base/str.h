@@ -110,8 +110,21 @@ bool hl_str_starts_nocase(struct hl_str text, const char *prefix);
 bool hl_str_has_nocase(struct hl_str text, const char *needle);
 
 /* Remove a prefix or a suffix, and say whether it was there. */
-bool hl_str_eat(struct hl_str *text, const char *prefix);
-bool hl_str_eat_end(struct hl_str *text, const char *suffix);
+static inline bool hl_str_eat(struct hl_str *text, const char *prefix)
+{
+    if (!hl_str_starts(*text, prefix))
+        return false;
+    *text = hl_str_from(*text, strlen(prefix));
+    return true;
+}
+
+static inline bool hl_str_eat_end(struct hl_str *text, const char *suffix)
+{
+    if (!hl_str_ends(*text, suffix))
+        return false;
+    text->length -= strlen(suffix);
+    return true;
+}
 
 /* Cut at the first or last `separator`. Without one they return false and set nothing. */
 bool hl_str_split(struct hl_str text, char separator, struct hl_str *before, struct hl_str *after);

@@ -29,7 +29,7 @@ enum hl_node_kind {
 };
 
 enum hl_node_flag {
-    HL_INFERRED = 1 << 0,       /* its run was worked out, not stated; `remark` says how */
+    HL_INFERRED = 1 << 0,       /* its run or its figures were worked out; `remark` says how */
     HL_SUSPECT = 1 << 1,        /* the input contradicts itself here; `remark` says how */
     HL_UNNAMED = 1 << 2,        /* stands for code that the input neither names nor numbers */
     HL_PARENT_UNKNOWN = 1 << 3, /* a loop listed under its function for want of its true parent */

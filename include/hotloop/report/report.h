@@ -2,6 +2,7 @@
 #ifndef HOTLOOP_REPORT_REPORT_H
 #define HOTLOOP_REPORT_REPORT_H
 
+#include "hotloop/analysis/check.h"
 #include "hotloop/view/view.h"
 
 #include <stdio.h>
@@ -18,5 +19,11 @@ void hl_report_text(struct hl_view *view, const struct hl_output *output);
 void hl_report_markdown(struct hl_view *view, const struct hl_output *output);
 void hl_report_csv(struct hl_view *view, const struct hl_output *output);
 void hl_report_json(struct hl_view *view, const struct hl_output *output);
+
+/* The findings. Markdown if asked for, else text. */
+void hl_report_summary(const struct hl_view *view, const struct hl_output *output, bool markdown);
+/* What a check of the run `candidate` against the view's baseline found. */
+void hl_report_check(const struct hl_view *view, uint32_t candidate, const struct hl_check *check,
+                     double limit, const struct hl_output *output, bool markdown);
 
 #endif

@@ -69,6 +69,7 @@ enum hl_action {
     HL_DO_RUN_NUMBER,
     HL_DO_BASELINE,
     HL_DO_DELTA,
+    HL_DO_FINDINGS,
     HL_DO_INFO,
     HL_DO_SOURCE,
     HL_DO_EDIT,

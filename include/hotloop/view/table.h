@@ -31,6 +31,8 @@ struct hl_table {
 void hl_table_lay_out(struct hl_table *table, int width, int name_width);
 /* The width in which no run is left out and no name is cut hard. */
 int hl_table_natural_width(const struct hl_view *view, int name_width);
+/* The run to hold against the baseline: the focused one, or else the next. */
+uint32_t hl_table_other_run(const struct hl_table *table);
 void hl_table_free(struct hl_table *table);
 
 /* Whether a field shows a value, a difference or a ratio. */
@@ -42,7 +44,7 @@ enum hl_role hl_format_cell(struct hl_buf *out, const struct hl_view *view, stru
 enum hl_role hl_format_total(struct hl_buf *out, const struct hl_view *view, struct hl_field field,
                              int width);
 void hl_format_field(struct hl_buf *out, const struct hl_view *view, struct hl_field field);
-/* The mark that follows a cell: "~", or "". */
+/* The mark that follows a cell: "~" if it is inferred, that of its verdict, or "". */
 const char *hl_cell_mark(const struct hl_view *view, struct hl_field field, struct hl_item item);
 
 void hl_draw_headings(struct hl_canvas *canvas, const struct hl_table *table);
@@ -51,22 +53,6 @@ void hl_draw_totals(struct hl_canvas *canvas, const struct hl_table *table);
 /* `cursor` is an index into `lines`, or HL_NOT_FOUND. */
 void hl_draw_lines(struct hl_canvas *canvas, const struct hl_table *table,
                    const struct hl_line *lines, size_t count, size_t cursor);
-
-/* What the lines above the table say. Make it anew when the tree changes. */
-struct hl_header {
-    struct hl_groups categories;
-    size_t note_count;
-    hl_name options; /* how a single run was compiled */
-};
-
-/* How the program's costliest function that says so was compiled, or 0. */
-hl_name hl_compile_options(const struct hl_figures *figures);
-
-void hl_header_make(struct hl_header *header, const struct hl_view *view);
-void hl_header_free(struct hl_header *header);
-/* On a canvas with a height, it names keys and leaves room for the tree. */
-void hl_draw_header(struct hl_canvas *canvas, const struct hl_header *header,
-                    const struct hl_table *table);
 
 /* Writes header, table and every line as plain text, as wide as `width` unless the runs need more.
  * A width of 0 leaves the choice to it. */

@@ -9,8 +9,10 @@
 enum hl_field_kind {
     HL_FIELD_NAME,
     HL_FIELD_VALUE,
-    HL_FIELD_DELTA, /* the value less the baseline's */
-    HL_FIELD_RANGE, /* (max - min) / median over repeats */
+    HL_FIELD_DELTA,   /* the value less the baseline's */
+    HL_FIELD_RANGE,   /* (max - min) / median over repeats */
+    HL_FIELD_MARGIN,  /* half the width of the difference's interval */
+    HL_FIELD_VERDICT, /* on the difference */
     HL_FIELD_CATEGORY,
     HL_FIELD_MODULE
 };
@@ -37,9 +39,10 @@ struct hl_view {
     bool reverse;
     uint32_t baseline;
     enum hl_mode mode;
-    bool has_marks; /* some cells are inferred or unplaced */
+    bool has_marks;    /* some cells are inferred, unplaced or judged */
+    bool has_verdicts; /* at least two runs have repeats */
     int second_decimals;
-    struct hl_subtotals *subtotals;
+    struct hl_view_cache *cache;
 };
 
 /* The parent of the top-level items. */
@@ -86,6 +89,13 @@ double hl_field_value(const struct hl_view *view, struct hl_field field, struct 
 hl_name hl_field_name(const struct hl_view *view, struct hl_field field, struct hl_item item);
 
 bool hl_view_is_sorted_by(const struct hl_view *view, struct hl_field field);
+
+/* The function that holds the code of one that a run lacks because it was inlined; else HL_NONE.
+ * A group of one function counts as that function. Rows that hardly count are not looked into. */
+hl_row_id hl_view_inlined_into(const struct hl_view *view, struct hl_item item, uint32_t run);
+
+/* The one function of a group that has no other; else the item itself. */
+struct hl_item hl_view_subject(const struct hl_view *view, struct hl_item item);
 
 /* The sum over the functions that the filter shows; unknown for a measure that does not add. */
 double hl_view_subtotal(struct hl_view *view, uint32_t run, hl_measure measure);

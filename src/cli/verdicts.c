@@ -1,0 +1,51 @@
+/* The commands that answer in sentences: summary and check. */
+#include "cli/commands.h"
+
+static bool is_prose(struct hl_session *session)
+{
+    const struct hl_request *request = &session->request;
+    return request->format == HL_FORMAT_TEXT || request->format == HL_FORMAT_MARKDOWN ||
+           hl_fail(&session->err, "--format: `hotloop %s` prints text or markdown",
+                   hl_command_info(request->command)->name);
+}
+
+static enum hl_status summarise(struct hl_session *session, struct hl_view *view)
+{
+    hl_report_summary(view, &session->output, session->request.format == HL_FORMAT_MARKDOWN);
+    return HL_EXIT_OK;
+}
+
+enum hl_status hl_command_summary(struct hl_session *session)
+{
+    return is_prose(session) ? hl_with_view(session, summarise) : HL_EXIT_ERROR;
+}
+
+static enum hl_status check(struct hl_session *session, struct hl_view *view)
+{
+    const struct hl_request *request = &session->request;
+    if (hl_view_runs(view) != 2) {
+        hl_fail(&session->err,
+                "check needs two runs, a baseline and a candidate, and has %u; --run makes several "
+                "inputs one run",
+                hl_view_runs(view));
+        return HL_EXIT_ERROR;
+    }
+    uint32_t candidate = 1 - view->baseline;
+    struct hl_check result =
+        hl_check_runs(&view->groups, view->baseline, candidate, request->slower_than);
+    if (result.outcome == HL_CHECK_REFUSED)
+        hl_fail(&session->err, "check: %s", result.refusal);
+    else
+        hl_report_check(view, candidate, &result, request->slower_than, &session->output,
+                        request->format == HL_FORMAT_MARKDOWN);
+    return (enum hl_status)result.outcome;
+}
+
+enum hl_status hl_command_check(struct hl_session *session)
+{
+    if (!hl_known(session->request.slower_than)) {
+        hl_fail(&session->err, "check needs a limit, as in --slower-than 5");
+        return HL_EXIT_ERROR;
+    }
+    return is_prose(session) ? hl_with_view(session, check) : HL_EXIT_ERROR;
+}

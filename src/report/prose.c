@@ -1,0 +1,34 @@
+#include "report/prose.h"
+
+#include "hotloop/view/canvas.h"
+#include "report/markdown.h"
+
+enum { USUAL_WIDTH = 80, WIDEST = 100 };
+
+static const struct {
+    const char *indent, *before, *after;
+} kinds[] = {
+    [HL_LEAD] = { "", "**", "**\n\n" },
+    [HL_DETAIL] = { "    ", "", "\n\n" },
+    [HL_BULLET] = { "  - ", "- ", "\n" },
+};
+
+void hl_write_paragraph(const struct hl_output *output, bool markdown, enum hl_paragraph kind,
+                        struct hl_str text)
+{
+    if (markdown) {
+        struct hl_buf escaped = { 0 };
+        hl_markdown_text(&escaped, text);
+        fprintf(output->file, "%s%s%s", kinds[kind].before, hl_buf_str(&escaped).at,
+                kinds[kind].after);
+        hl_buf_free(&escaped);
+        return;
+    }
+    struct hl_canvas canvas = { .width = HL_MIN(HL_MAX(output->width, USUAL_WIDTH), WIDEST),
+                                .ascii = output->ascii };
+    hl_new_line(&canvas);
+    hl_puts(&canvas, HL_ROLE_TEXT, kinds[kind].indent);
+    hl_put_wrapped(&canvas, HL_ROLE_TEXT, text, hl_column_now(&canvas));
+    hl_canvas_write(&canvas, output->file);
+    hl_canvas_free(&canvas);
+}
