@@ -108,8 +108,10 @@ static void draw_last_line(struct hl_app *app, struct hl_canvas *canvas)
     } else if (app->message.length) {
         hl_put_cut(canvas, app->message_role, hl_buf_str(&app->message), canvas->width);
     } else {
-        hl_put_hints(canvas, app->keymap,
-                     app->screen ? app->screen->kind->hints : hl_browser_hints(app));
+        if (app->screen)
+            hl_put_hints(canvas, app->keymap, app->screen->kind->hints);
+        else
+            hl_put_browser_hints(canvas, app);
         struct hl_str label = hl_str_of(label_of(app, hl_app_run(app)));
         if (hl_view_runs(&app->view) > 1 && hl_text_width(label) + 3 <= hl_room(canvas))
             hl_put_right(canvas, HL_ROLE_FOCUS, label, canvas->width - 1);

@@ -54,33 +54,52 @@ void hl_browser_draw(struct hl_app *app, struct hl_canvas *canvas)
                                      : "  There is no cost here.");
 }
 
-const struct hl_hint *hl_browser_hints(const struct hl_app *app)
+/* Whether the action has anything to show for these runs. */
+static bool is_of_use(const struct hl_app *app, enum hl_action action)
 {
-    static const struct hl_hint one_run[] = {
-        { HL_DO_HELP, "help" },
-        { HL_DO_TOGGLE, "fold" },
-        { HL_DO_FINDINGS, "findings" },
-        { HL_DO_SEARCH, "find" },
-        { HL_DO_CHECKLIST, "filter" },
-        { HL_DO_GROUPING, "group" },
-        { HL_DO_CLOSE, "quit" },
-        { HL_DO_SORT_RIGHT, "sort" },
-        { HL_DO_INFO, "info" },
-        { HL_DO_HOT_PATH, "hot path" },
-        { HL_DO_NEXT_METRIC, "metric" },
-        { HL_DO_FULL_NAME, "full name" },
-        { HL_ACTIONS, NULL },
-    };
-    static const struct hl_hint runs[] = {
-        { HL_DO_HELP, "help" },         { HL_DO_TOGGLE, "fold" },
-        { HL_DO_FINDINGS, "findings" }, { HL_DO_NEXT_METRIC, "metric" },
-        { HL_DO_NEXT_RUN, "run" },      { HL_DO_BASELINE, "baseline" },
-        { HL_DO_DELTA, "delta" },       { HL_DO_CLOSE, "quit" },
+    const struct hl_view *view = &app->view;
+    const struct hl_figures *figures = hl_run_figures(&view->tree, hl_app_run(app));
+    switch (action) {
+    case HL_DO_NEXT_RUN:
+    case HL_DO_BASELINE:
+    case HL_DO_DELTA:
+        return hl_view_runs(view) > 1;
+    case HL_DO_SOURCE:
+        return figures->profile->places.count || figures->profile->codes;
+    case HL_DO_THREADS:
+        return figures->threads > 1 ||
+               (figures->profile->put_off.step && !hl_known(figures->threads));
+    case HL_DO_CALLS:
+        return figures->event && (figures->event->has_stacks || figures->event->edges.count);
+    case HL_DO_TIMELINE:
+        return hl_known(figures->profile->slice_time);
+    case HL_DO_EVENT:
+        return figures->profile->events.count > 1;
+    default:
+        return true;
+    }
+}
+
+void hl_put_browser_hints(struct hl_canvas *canvas, const struct hl_app *app)
+{
+    static const struct hl_hint all[] = {
+        { HL_DO_HELP, "help" },         { HL_DO_CLOSE, "quit" },
+        { HL_DO_TOGGLE, "fold" },       { HL_DO_FINDINGS, "findings" },
+        { HL_DO_SOURCE, "source" },     { HL_DO_NEXT_RUN, "run" },
+        { HL_DO_DELTA, "delta" },       { HL_DO_BASELINE, "baseline" },
+        { HL_DO_THREADS, "threads" },   { HL_DO_CALLS, "calls" },
+        { HL_DO_EVENT, "event" },       { HL_DO_NEXT_METRIC, "metric" },
         { HL_DO_SEARCH, "find" },       { HL_DO_CHECKLIST, "filter" },
-        { HL_DO_SORT_RIGHT, "sort" },   { HL_DO_GROUPING, "group" },
-        { HL_DO_INFO, "info" },         { HL_ACTIONS, NULL },
+        { HL_DO_GROUPING, "group" },    { HL_DO_SORT_RIGHT, "sort" },
+        { HL_DO_TIMELINE, "timeline" }, { HL_DO_INFO, "info" },
+        { HL_DO_HOT_PATH, "hot path" },
     };
-    return hl_view_runs(&app->view) == 1 ? one_run : runs;
+    struct hl_hint hints[HL_COUNT_OF(all) + 1] = { 0 };
+    for (size_t i = 0, count = 0; i < HL_COUNT_OF(all); i++) {
+        if (is_of_use(app, all[i].action))
+            hints[count++] = all[i];
+    }
+    hl_put_hints(canvas, app->keymap, hints);
 }
 
 static bool act_on_folds(struct hl_outline *outline, enum hl_action action)

@@ -5,7 +5,8 @@
 #include "view/explorer.h"
 
 void hl_browser_draw(struct hl_app *app, struct hl_canvas *canvas);
-const struct hl_hint *hl_browser_hints(const struct hl_app *app);
+/* Adds the keys that suit the runs to the newest line. */
+void hl_put_browser_hints(struct hl_canvas *canvas, const struct hl_app *app);
 /* Returns false for an action that is not its own. */
 bool hl_browser_act(struct hl_app *app, enum hl_action action);
 
