@@ -13,16 +13,19 @@ _hotloop() {
     fi
 
     # BEGIN generated bash
-    commands=( report )
-    options=( --run --baseline --event --group --metric --sort --reverse --module --category --hide-module --hide-category --match --min --depth --limit --format --symfs --theme --config --ascii --help --version )
+    commands=( report summary check )
+    options=( --run --baseline --event --time --group --metric --sort --reverse --module --category --hide-module --hide-category --match --min --depth --limit --format --symfs --theme --config --ascii --help --version )
     case ${COMP_WORDS[1]} in
-    report) options+=( ) ;;
+    check) options+=( --slower-than ) ;;
+    summary) options+=( ) ;;
+    report) options+=( --by --callers ) ;;
     *) options+=( ) ;;
     esac
     case $previous in
     --run) paths=none words='' ;;
     --baseline) paths=none words='' ;;
     --event) paths=none words='' ;;
+    --time) paths=none words='' ;;
     --group) paths=none words='none source module category file scope command' ;;
     --metric) paths=none words='coverage self_coverage total_coverage time self_time cpu_time max_time max_time_pct threads coverage_dev time_dev samples count self_count gflops vector_ratio vector_efficiency vector_bits speedup efficiency run_count' ;;
     --sort) paths=none words='name delta coverage self_coverage total_coverage time self_time cpu_time max_time max_time_pct threads coverage_dev time_dev samples count self_count gflops vector_ratio vector_efficiency vector_bits speedup efficiency run_count' ;;
@@ -34,7 +37,10 @@ _hotloop() {
     --min) paths=none words='' ;;
     --depth) paths=none words='' ;;
     --limit) paths=none words='' ;;
-    --format) paths=none words='text csv json markdown' ;;
+    --format) paths=none words='text csv json markdown folded' ;;
+    --by) paths=none words='thread rank host' ;;
+    --callers) paths=none words='' ;;
+    --slower-than) paths=none words='' ;;
     --symfs) paths=directories words='' ;;
     --theme) paths=files words='default dark light colour-blind monochrome' ;;
     --config) paths=files words='' ;;

@@ -23,9 +23,12 @@ _hotloop_first_word() {
 
 # BEGIN generated zsh
 subcommands+=("report:print the tree")
+subcommands+=("summary:print the findings")
+subcommands+=("check:fail if NEW is slower, for CI")
 _hotloop_option '' "*--run=[the next inputs are repeats of one run]:LABEL: "
 _hotloop_option '' "*--baseline=[compare with the run of this label or number]:RUN: "
 _hotloop_option '' "*--event=[the event or sample type to count]:EVENT: "
+_hotloop_option '' "*--time=[only these seconds of the run, such as 2-10 or 2-]:FROM-TO: "
 _hotloop_option '' "*--group=[none, source, module, category, file, scope or command]:KEY:(none source module category file scope command)"
 _hotloop_option '' "*--metric=[the metric to show: time, coverage, max_time, ...]:METRIC:(coverage self_coverage total_coverage time self_time cpu_time max_time max_time_pct threads coverage_dev time_dev samples count self_count gflops vector_ratio vector_efficiency vector_bits speedup efficiency run_count)"
 _hotloop_option '' "*--sort=[name, delta, METRIC or METRIC:RUN]:KEY:(name delta coverage self_coverage total_coverage time self_time cpu_time max_time max_time_pct threads coverage_dev time_dev samples count self_count gflops vector_ratio vector_efficiency vector_bits speedup efficiency run_count)"
@@ -38,7 +41,10 @@ _hotloop_option '' "*--match=[only functions whose full name matches]:REGEX: "
 _hotloop_option '' "*--min=[only rows with this coverage in some run]:PCT: "
 _hotloop_option '' "*--depth=[only this many levels]:N: "
 _hotloop_option '' "*--limit=[only this many top-level rows]:N: "
-_hotloop_option '' "*--format=[text, csv, json or markdown]:FORMAT:(text csv json markdown)"
+_hotloop_option '' "*--format=[text, csv, json, markdown or folded]:FORMAT:(text csv json markdown folded)"
+_hotloop_option '<report>' "*--by=[print work and waiting by thread, rank or host]:LEVEL:(thread rank host)"
+_hotloop_option '<report>' "*--callers=[print its callers and callees]:FUNCTION: "
+_hotloop_option '<check>' "*--slower-than=[the slowdown that check allows]:PCT: "
 _hotloop_option '' "*--symfs=[look for binaries under this directory]:DIR:_files -/"
 _hotloop_option '' "*--theme=[a theme's name or file]:THEME:_hotloop_word_or_file default dark light colour-blind monochrome"
 _hotloop_option '' "*--config=[read this config, not the usual one]:FILE:_files"

@@ -23,7 +23,7 @@ static const char *grouping_choice(size_t index)
 
 static const char *format_choice(size_t index)
 {
-    static const char *const names[HL_FORMATS] = { "text", "csv", "json", "markdown" };
+    static const char *const names[HL_FORMATS] = { "text", "csv", "json", "markdown", "folded" };
     return index < HL_FORMATS ? names[index] : NULL;
 }
 
@@ -106,6 +106,14 @@ TAKER(take_format)
     return request->has_format;
 }
 
+TAKER(take_level)
+{
+    unsigned index;
+    request->has_level = find_choice(option, argument, &index, err);
+    request->level = (enum hl_level)index;
+    return request->has_level;
+}
+
 #define AT(field) .offset = offsetof(struct hl_request, field)
 
 static const struct hl_option options[] = {
@@ -113,6 +121,7 @@ static const struct hl_option options[] = {
     { "baseline", "RUN", "compare with the run of this label or number", .is_common = true,
       AT(view.baseline) },
     { "event", "EVENT", "the event or sample type to count", AT(view.event) },
+    { "time", "FROM-TO", "only these seconds of the run, such as 2-10 or 2-", AT(view.time) },
     { "group", "KEY", "none, source, module, category, file, scope or command", .is_common = true,
       .choice = grouping_choice, .take = take_grouping },
     { "metric", "METRIC", "the metric to show: time, coverage, max_time, ...", .is_common = true,
@@ -132,8 +141,12 @@ static const struct hl_option options[] = {
       .take = take_percent, AT(view.least) },
     { "depth", "N", "only this many levels", .take = take_count, AT(view.depth) },
     { "limit", "N", "only this many top-level rows", .take = take_count, AT(view.limit) },
-    { "format", "FORMAT", "text, csv, json or markdown", .is_common = true, .choice = format_choice,
-      .take = take_format },
+    { "format", "FORMAT", "text, csv, json, markdown or folded", .is_common = true,
+      .choice = format_choice, .take = take_format },
+    { "by", "LEVEL", "print work and waiting by thread, rank or host", .choice = hl_level_name,
+      .only = 1U << HL_REPORT, .take = take_level },
+    { "callers", "FUNCTION", "print its callers and callees", .only = 1U << HL_REPORT,
+      AT(callers) },
     { "slower-than", "PCT", "the slowdown that check allows", .only = 1U << HL_CHECK,
       .take = take_percent, AT(slower_than) },
     { "symfs", "DIR", "look for binaries under this directory", AT(load.symfs) },

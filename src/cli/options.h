@@ -2,7 +2,9 @@
 #ifndef HOTLOOP_SRC_CLI_OPTIONS_H
 #define HOTLOOP_SRC_CLI_OPTIONS_H
 
+#include "hotloop/analysis/workers.h"
 #include "hotloop/read/load.h"
+#include "hotloop/report/format.h"
 #include "hotloop/view/options.h"
 
 enum hl_command { HL_BROWSE, HL_REPORT, HL_SUMMARY, HL_CHECK, HL_COMMANDS };
@@ -14,8 +16,6 @@ struct hl_command_info {
 };
 
 const struct hl_command_info *hl_command_info(enum hl_command command);
-
-enum hl_format { HL_FORMAT_TEXT, HL_FORMAT_CSV, HL_FORMAT_JSON, HL_FORMAT_MARKDOWN, HL_FORMATS };
 
 /* An input, and the run that it is a repeat of. */
 struct hl_input {
@@ -31,7 +31,10 @@ struct hl_request {
     struct hl_load_options load;
     enum hl_format format;
     bool has_format;
-    double slower_than; /* %, or unknown */
+    double slower_than;  /* %, or unknown */
+    enum hl_level level; /* of --by */
+    bool has_level;
+    const char *callers;
     const char *theme, *config;
     bool help, version;
     const char *open_run; /* while parsing: the --run that takes the next inputs */

@@ -1,8 +1,7 @@
-#include "hotloop/report/report.h"
-
 #include "cli/commands.h"
+#include "hotloop/report/closer.h"
 
-enum hl_status hl_command_report(struct hl_session *session)
+static bool write_report(struct hl_session *session, struct hl_view *view)
 {
     static void (*const writers[HL_FORMATS])(struct hl_view *, const struct hl_output *) = {
         [HL_FORMAT_TEXT] = hl_report_text,
@@ -10,12 +9,30 @@ enum hl_status hl_command_report(struct hl_session *session)
         [HL_FORMAT_JSON] = hl_report_json,
         [HL_FORMAT_MARKDOWN] = hl_report_markdown,
     };
-    if (!hl_session_load_whole(session))
+    const struct hl_request *request = &session->request;
+    const struct hl_output *output = &session->output;
+    if (request->has_level)
+        return hl_report_workers(view, request->level, request->format, output, &session->err);
+    if (request->callers)
+        return hl_report_calls(view, request->callers, request->format, output, &session->err);
+    if (request->format == HL_FORMAT_FOLDED)
+        return hl_report_folded(view, output, &session->err);
+    writers[request->format](view, output);
+    return true;
+}
+
+static enum hl_status report(struct hl_session *session, struct hl_view *view)
+{
+    return write_report(session, view) ? HL_EXIT_OK : HL_EXIT_ERROR;
+}
+
+enum hl_status hl_command_report(struct hl_session *session)
+{
+    const struct hl_request *request = &session->request;
+    if (request->has_level + (request->callers != NULL) + (request->format == HL_FORMAT_FOLDED) >
+        1) {
+        hl_fail(&session->err, "choose one of --by, --callers and --format folded");
         return HL_EXIT_ERROR;
-    struct hl_view view;
-    bool ok = hl_view_init(&view, &session->study, &session->request.view, &session->err);
-    if (ok)
-        writers[session->request.format](&view, &session->output);
-    hl_view_free(&view);
-    return ok ? HL_EXIT_OK : HL_EXIT_ERROR;
+    }
+    return hl_with_view(session, report);
 }

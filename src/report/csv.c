@@ -1,9 +1,9 @@
 /* One line for each cell: a row in a run. That is the shape that R, pandas and pivot tables want.
  */
-#include "hotloop/base/text.h"
 #include "hotloop/compare/difference.h"
 #include "hotloop/report/report.h"
 #include "report/record.h"
+#include "report/values.h"
 
 struct writer {
     struct hl_view *view;
@@ -17,35 +17,12 @@ struct writer {
 
 static void add_text(struct writer *writer, struct hl_str raw)
 {
-    hl_buf_cut(&writer->clean, 0);
-    /* A spreadsheet would run a cell that starts like a formula. */
-    struct hl_str trimmed = hl_str_trim(raw);
-    if (trimmed.length && trimmed.at[0] && strchr("=+-@", trimmed.at[0]))
-        hl_buf_puts(&writer->clean, "'");
-    hl_text_clean(&writer->clean, raw, false);
-
-    struct hl_str rest = hl_buf_str(&writer->clean), piece;
-    const char *quote = strpbrk(rest.at, ",;\"") ? "\"" : "";
-    hl_buf_printf(&writer->line, ",%s", quote);
-    while (hl_str_next_field(&rest, '"', &piece)) {
-        hl_buf_add(&writer->line, piece);
-        hl_buf_puts(&writer->line, rest.at ? "\"\"" : quote);
-    }
+    hl_csv_text(&writer->line, raw, &writer->clean);
 }
 
 static void add_name(struct writer *writer, hl_name name)
 {
     add_text(writer, hl_name_str(writer->view->tree.names, name));
-}
-
-static void add_number(struct writer *writer, double value)
-{
-    if (!isfinite(value))
-        hl_buf_puts(&writer->line, ",");
-    else if (hl_is_whole(value))
-        hl_buf_printf(&writer->line, ",%lld", (long long)value);
-    else
-        hl_buf_printf(&writer->line, ",%.15g", value);
 }
 
 static void start_row(struct writer *writer, struct hl_item item, size_t depth)
@@ -54,16 +31,16 @@ static void start_row(struct writer *writer, struct hl_item item, size_t depth)
     writer->ancestors.count = depth;
     hl_buf_cut(&writer->line, 0);
     hl_buf_printf(&writer->line, "%zu", ++writer->rows);
-    add_number(writer, depth ? (double)HL_LAST(&writer->ancestors) : HL_UNKNOWN);
+    hl_csv_number(&writer->line, depth ? (double)HL_LAST(&writer->ancestors) : HL_UNKNOWN);
     HL_PUSH(&writer->ancestors, writer->rows);
     add_text(writer, hl_str_of(record.kind));
     add_text(writer, record.name);
     add_name(writer, record.module);
     add_name(writer, record.category);
     add_name(writer, record.file);
-    add_number(writer, record.line ? record.line : HL_UNKNOWN);
-    add_number(writer, record.last_line ? record.last_line : HL_UNKNOWN);
-    add_number(writer, record.number != HL_NONE ? record.number : HL_UNKNOWN);
+    hl_csv_number(&writer->line, record.line ? record.line : HL_UNKNOWN);
+    hl_csv_number(&writer->line, record.last_line ? record.last_line : HL_UNKNOWN);
+    hl_csv_number(&writer->line, record.number != HL_NONE ? record.number : HL_UNKNOWN);
 }
 
 static void add_difference(struct writer *writer, struct hl_item item, uint32_t run)
@@ -74,10 +51,10 @@ static void add_difference(struct writer *writer, struct hl_item item, uint32_t 
         return;
     }
     struct hl_difference difference = hl_item_difference(&view->groups, item, view->baseline, run);
-    add_text(writer, hl_str_of(hl_verdict_name(difference.verdict)));
-    add_number(writer, difference.delta);
-    add_number(writer, difference.low);
-    add_number(writer, difference.high);
+    hl_csv_text(&writer->line, hl_str_of(hl_verdict_name(difference.verdict)), &writer->clean);
+    hl_csv_number(&writer->line, difference.delta);
+    hl_csv_number(&writer->line, difference.low);
+    hl_csv_number(&writer->line, difference.high);
 }
 
 static void end_line(struct writer *writer, size_t keep)
@@ -100,7 +77,8 @@ static void write_row(void *context, struct hl_item item, size_t depth)
         add_name(writer, view->study->runs.at[run].label);
         hl_buf_puts(&writer->line, marks & HL_CELL_INFERRED ? ",inferred" : ",stated");
         for (size_t i = 0; i < writer->measures.count; i++)
-            add_number(writer, hl_item_value(&view->groups, item, run, writer->measures.at[i]));
+            hl_csv_number(&writer->line,
+                          hl_item_value(&view->groups, item, run, writer->measures.at[i]));
         add_difference(writer, item, run);
         end_line(writer, shared);
     }
@@ -108,8 +86,8 @@ static void write_row(void *context, struct hl_item item, size_t depth)
     HL_EACH (const struct hl_member, member, &writer->unplaced) {
         hl_buf_puts(&writer->line, ",,unplaced");
         for (size_t i = 0; i < writer->measures.count; i++)
-            add_number(writer, hl_figure(&view->tree.figures[member->profile], member->node,
-                                         writer->measures.at[i]));
+            hl_csv_number(&writer->line, hl_figure(&view->tree.figures[member->profile],
+                                                   member->node, writer->measures.at[i]));
         add_difference(writer, item, HL_NONE);
         end_line(writer, shared);
     }

@@ -1,13 +1,8 @@
 /* Rows are encoded one at a time, so that memory does not grow with the report. */
-#include "hotloop/base/text.h"
 #include "hotloop/compare/difference.h"
 #include "hotloop/report/report.h"
 #include "report/record.h"
-
-#include <jansson.h>
-
-/* Fifteen digits hold all that any input gives, without the noise of binary fractions. */
-#define DUMP_FLAGS JSON_REAL_PRECISION(15)
+#include "report/values.h"
 
 struct writer {
     struct hl_view *view;
@@ -20,20 +15,12 @@ struct writer {
 
 static json_t *text(struct writer *writer, struct hl_str raw)
 {
-    hl_buf_cut(&writer->clean, 0);
-    hl_text_clean(&writer->clean, raw, false);
-    return json_stringn_nocheck(writer->clean.at, writer->clean.length);
+    return hl_json_text(raw, &writer->clean);
 }
 
 static json_t *name(struct writer *writer, hl_name interned)
 {
     return text(writer, hl_name_str(writer->view->tree.names, interned));
-}
-
-static void set(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new_nocheck(object, key, value) != 0)
-        hl_fatal("out of memory");
 }
 
 static void append(json_t *array, json_t *value)
@@ -45,13 +32,7 @@ static void append(json_t *array, json_t *value)
 static void set_name(struct writer *writer, json_t *object, const char *key, hl_name value)
 {
     if (value)
-        set(object, key, name(writer, value));
-}
-
-static void set_number(json_t *object, const char *key, double value)
-{
-    if (isfinite(value))
-        set(object, key, hl_is_whole(value) ? json_integer((json_int_t)value) : json_real(value));
+        hl_json_set(object, key, name(writer, value));
 }
 
 /* Appends a name unless the list has it. Lists are short, and mostly of one name. */
@@ -65,10 +46,10 @@ static void append_new_name(struct writer *writer, json_t *list, struct hl_map *
 
 static void set_difference(json_t *object, struct hl_difference difference)
 {
-    set(object, "verdict", json_string_nocheck(hl_verdict_name(difference.verdict)));
-    set_number(object, "delta", difference.delta);
-    set_number(object, "delta_low", difference.low);
-    set_number(object, "delta_high", difference.high);
+    hl_json_set(object, "verdict", json_string_nocheck(hl_verdict_name(difference.verdict)));
+    hl_json_set_number(object, "delta", difference.delta);
+    hl_json_set_number(object, "delta_low", difference.low);
+    hl_json_set_number(object, "delta_high", difference.high);
 }
 
 static json_t *run_object(struct writer *writer, uint32_t index)
@@ -93,23 +74,23 @@ static json_t *run_object(struct writer *writer, uint32_t index)
     }
 
     set_name(writer, object, "label", run->label);
-    set(object, "inputs", inputs);
-    set(object, "format", json_string(figures->profile->format));
-    set_number(object, "repeats", hl_run_repeats(tree, index));
-    set_number(object, "time", hl_run_total(tree, index, HL_TIME));
-    set_number(object, "wall_time",
-               run->profile_count == 1 ? figures->profile->wall_time : HL_UNKNOWN);
+    hl_json_set(object, "inputs", inputs);
+    hl_json_set(object, "format", json_string(figures->profile->format));
+    hl_json_set_number(object, "repeats", hl_run_repeats(tree, index));
+    hl_json_set_number(object, "time", hl_run_total(tree, index, HL_TIME));
+    hl_json_set_number(object, "wall_time",
+                       run->profile_count == 1 ? figures->profile->wall_time : HL_UNKNOWN);
     if (figures->event) {
         set_name(writer, object, "event", figures->event->name);
         set_name(writer, object, "unit", figures->event->unit);
-        set_number(object, "unlisted", figures->event->unlisted);
+        hl_json_set_number(object, "unlisted", figures->event->unlisted);
     }
-    set_number(object, "count", hl_run_total(tree, index, HL_COUNT));
-    set_number(object, "samples", hl_run_total(tree, index, HL_SAMPLES));
+    hl_json_set_number(object, "count", hl_run_total(tree, index, HL_COUNT));
+    hl_json_set_number(object, "samples", hl_run_total(tree, index, HL_SAMPLES));
     if (index != writer->view->baseline)
         set_difference(object, hl_run_difference(tree, writer->view->baseline, index));
-    set(object, "facts", facts);
-    set(object, "notes", notes);
+    hl_json_set(object, "facts", facts);
+    hl_json_set(object, "notes", notes);
     return object;
 }
 
@@ -121,14 +102,14 @@ static json_t *cell(struct writer *writer, struct hl_item item, uint32_t run)
         return json_null();
     json_t *object = json_object();
     for (size_t i = 0; i < writer->measures.count; i++)
-        set_number(object, writer->measures.ids[i],
-                   hl_item_value(groups, item, run, writer->measures.at[i]));
+        hl_json_set_number(object, writer->measures.ids[i],
+                           hl_item_value(groups, item, run, writer->measures.at[i]));
     if (run != writer->view->baseline)
         set_difference(object, hl_item_difference(groups, item, writer->view->baseline, run));
     if (marks & HL_CELL_INFERRED)
-        set(object, "inferred", json_true());
+        hl_json_set(object, "inferred", json_true());
     if (marks & HL_CELL_SUSPECT)
-        set(object, "suspect", json_true());
+        hl_json_set(object, "suspect", json_true());
     return object;
 }
 
@@ -138,20 +119,20 @@ static void set_cells(struct writer *writer, json_t *object, struct hl_item item
     json_t *values = json_array();
     for (uint32_t run = 0; run < hl_view_runs(view); run++)
         append(values, cell(writer, item, run));
-    set(object, "values", values);
+    hl_json_set(object, "values", values);
 
     hl_item_unplaced(&view->groups, item, &writer->unplaced);
     json_t *unplaced = writer->unplaced.count ? json_array() : NULL;
     HL_EACH (const struct hl_member, member, &writer->unplaced) {
         json_t *figures = json_object();
         for (size_t i = 0; i < writer->measures.count; i++)
-            set_number(figures, writer->measures.ids[i],
-                       hl_figure(&view->tree.figures[member->profile], member->node,
-                                 writer->measures.at[i]));
+            hl_json_set_number(figures, writer->measures.ids[i],
+                               hl_figure(&view->tree.figures[member->profile], member->node,
+                                         writer->measures.at[i]));
         append(unplaced, figures);
     }
     if (unplaced)
-        set(object, "unplaced", unplaced);
+        hl_json_set(object, "unplaced", unplaced);
 }
 
 static void set_function_fields(struct writer *writer, json_t *object, hl_row_id row)
@@ -165,7 +146,7 @@ static void set_function_fields(struct writer *writer, json_t *object, hl_row_id
         append_new_name(writer, symbols, &seen, node->symbol);
     }
     hl_map_free(&seen);
-    set(object, "symbols", symbols);
+    hl_json_set(object, "symbols", symbols);
 
     struct hl_share whole;
     const struct hl_share *shares;
@@ -173,10 +154,10 @@ static void set_function_fields(struct writer *writer, json_t *object, hl_row_id
         hl_member_shares(tree, *hl_row_members(tree, row), HL_BY_CATEGORY, &whole, &shares);
     for (size_t i = 0; i < count && shares[i].key; i++) {
         json_t *key = name(writer, shares[i].key);
-        set_number(categories, json_string_value(key), 100 * shares[i].fraction);
+        hl_json_set_number(categories, json_string_value(key), 100 * shares[i].fraction);
         json_decref(key);
     }
-    set(object, "categories", categories);
+    hl_json_set(object, "categories", categories);
 }
 
 static int gather(const char *bytes, size_t length, void *buf)
@@ -189,7 +170,7 @@ static int gather(const char *bytes, size_t length, void *buf)
 static void dump(struct writer *writer, json_t *value, size_t cut)
 {
     hl_buf_cut(&writer->encoded, 0);
-    if (json_dump_callback(value, gather, &writer->encoded, DUMP_FLAGS) != 0)
+    if (json_dump_callback(value, gather, &writer->encoded, HL_JSON_FLAGS) != 0)
         hl_fatal("out of memory");
     fwrite(writer->encoded.at, 1, writer->encoded.length - cut, writer->file);
     json_decref(value);
@@ -206,15 +187,15 @@ static void write_row(void *context, struct hl_item item, size_t depth)
     struct writer *writer = context;
     struct hl_record record = hl_record_of(writer->view, item, &writer->name);
     json_t *object = json_object();
-    set(object, "kind", json_string_nocheck(record.kind));
-    set(object, "name", text(writer, record.name));
+    hl_json_set(object, "kind", json_string_nocheck(record.kind));
+    hl_json_set(object, "name", text(writer, record.name));
     if (item.row < writer->view->tree.function_count)
         set_function_fields(writer, object, item.row);
     set_name(writer, object, "module", record.module);
     set_name(writer, object, "file", record.file);
-    set_number(object, "line", record.line ? record.line : HL_UNKNOWN);
-    set_number(object, "last_line", record.last_line ? record.last_line : HL_UNKNOWN);
-    set_number(object, "id", record.number != HL_NONE ? record.number : HL_UNKNOWN);
+    hl_json_set_number(object, "line", record.line ? record.line : HL_UNKNOWN);
+    hl_json_set_number(object, "last_line", record.last_line ? record.last_line : HL_UNKNOWN);
+    hl_json_set_number(object, "id", record.number != HL_NONE ? record.number : HL_UNKNOWN);
     set_cells(writer, object, item);
 
     bool follows_sibling = writer->open_rows > depth;

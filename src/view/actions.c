@@ -54,7 +54,7 @@ static const struct hl_action_info actions[HL_ACTIONS] = {
     [HL_DO_THREADS] = { "threads", { 'T' }, .help = "Threads, ranks and hosts" },
     [HL_DO_CALLS] = { "calls", { 'c' }, .help = "Callers and callees" },
     [HL_DO_FLAME] = { "flame", { 'F' }, .help = "Flame graph" },
-    [HL_DO_TIMELINE] = { "timeline", { 'z' }, .help = "Timeline; zoom in on a time" },
+    [HL_DO_TIMELINE] = { "timeline", { 'z' }, .help = "Timeline; pick a range" },
     [HL_DO_FULL_NAME] = { "full-name", { 'w' }, .help = "This row's full name" },
     [HL_DO_PANE] = { "pane", { 'p' }, .help = "Show or hide the pane" },
     [HL_DO_SAVE] = { "save", { 'P' }, .help = "Save the view to a file" },

@@ -1,6 +1,7 @@
 /* Sets a view up from its options, and keeps it in step with its tree. */
 #include "hotloop/view/view.h"
 
+#include "hotloop/analysis/timeline.h"
 #include "hotloop/compare/inlined.h"
 #include "view/choices.h"
 
@@ -147,6 +148,9 @@ bool hl_view_init(struct hl_view *view, struct hl_study *study,
                               .cache = HL_NEW(struct hl_view_cache, 1) };
     struct hl_query query = { 0 };
     if (!hl_choose_event(view, &query, err) || !hl_filter_init(&view->filter, options, err))
+        return false;
+    if (options->time && !(hl_parse_time_range(options->time, &query, err) &&
+                           hl_check_time_range(study, &query, err)))
         return false;
     enum hl_grouping usual = study->runs.count > 1 ? HL_BY_SOURCE : HL_BY_NOTHING;
     build(view, query, options->has_grouping ? options->grouping : usual);

@@ -55,7 +55,7 @@ static void text_puts_runs_side_by_side(void **state)
                         "  speed-up over [before]                         1.00x   2.50x\n"
                         " - heat                                          30.00   16.00  -14.00\n"
                         "   - solve(grid&)                                30.00   16.00  -14.00\n"
-                        "     o loop 7 solve.c:12-20                      20.00       -  -20.00\n"
+                        "     o loop 7 solve.c:12-20                      20.00       -       -\n"
                         " - libgomp.so.1                                  10.00       -  -10.00\n"
                         "   o wait                                        10.00       -  -10.00\n");
 }
@@ -68,7 +68,7 @@ static void markdown_is_the_same_table(void **state)
         "| --- | ---: | ---: | ---: |\n"
         "| **Total** | 40.00 | 16.00 | -24.00 |\n"
         "| solve(grid\\&) | 30.00 | 16.00 | -14.00 |\n"
-        "| &emsp;loop 7 solve.c:12-20 | 20.00 | - | -20.00 |\n"
+        "| &emsp;loop 7 solve.c:12-20 | 20.00 | - | - |\n"
         "| wait | 10.00 | - | -10.00 |\n");
 }
 

@@ -65,9 +65,9 @@ static void the_name_filter_narrows_as_it_is_typed_and_esc_undoes_it(void **stat
     struct terminal *term = start_one_run(*state);
     press(term, "\\", "g", "o", "m", "p");
     expect_line(term, "^>.*gomp_team_barrier_wait_end +11.30");
-    expect_gone(term, "sweep");
+    expect_gone(term, "50.25");
     press(term, "Escape");
-    expect_screen(term, "sweep");
+    expect_screen(term, "50.25");
 }
 
 static void the_checklist_hides_a_category_without_rescaling_the_rest(void **state)
@@ -77,7 +77,7 @@ static void the_checklist_hides_a_category_without_rescaling_the_rest(void **sta
     expect_line(term, "^>.*\\[x\\] Exe");
     press(term, "Enter", "q");
     expect_line(term, "^>.*gomp_team_barrier_wait_end +11.30");
-    expect_gone(term, "sweep");
+    expect_gone(term, "50.25");
 }
 
 static void differences_and_ratios_follow_the_baseline(void **state)
@@ -135,7 +135,7 @@ static void the_view_is_saved_as_it_shows(void **state)
     const char *saved =
         scratch_read(&term->scratch, scratch_path(&term->scratch, "hotloop-1.txt")).at;
     assert_contains(saved, "gomp_team_barrier_wait_end");
-    assert_lacks(saved, "loop 15");
+    assert_lacks(saved, "○ loop 15");
 }
 
 static void repeats_show_their_spread(void **state)

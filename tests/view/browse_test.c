@@ -46,7 +46,7 @@ static void left_folds_and_then_goes_to_the_parent(void **state)
 static void folds_below_a_row_outlast_its_own(void **state)
 {
     opened(*state);
-    assert_lacks(after_keys(*state, "j Enter"), "loop 1");
+    assert_lacks(after_keys(*state, "j Enter"), "▼ loop 1");
     assert_contains(after_keys(*state, "Enter"), "loop 3");
     assert_lacks(after_keys(*state, "C Right"), "loop 3");
     assert_contains(after_keys(*state, "e"), "loop 3");

@@ -11,6 +11,7 @@ struct hl_view_options {
     bool has_grouping;
     enum hl_grouping grouping;
     const char *metric, *sort, *baseline, *event; /* as on the command line, or NULL */
+    const char *time;                             /* likewise */
     bool reverse;
     hl_text_list modules, hidden_modules, categories, hidden_categories; /* globs */
     const char *match;                                                   /* a regular expression */
