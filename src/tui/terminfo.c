@@ -124,6 +124,8 @@ static SCREEN *start_with_fallback(FILE *keyboard)
 
 SCREEN *hl_terminfo_start(FILE *keyboard)
 {
+    /* An ncurses from conda-forge knows only its own database, which goes with the checkout. */
+    setenv("TERMINFO_DIRS", "/etc/terminfo:/lib/terminfo:/usr/share/terminfo", false);
     int status;
     if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
         return start_with_fallback(keyboard);

@@ -3,7 +3,7 @@
 #include "hotloop/base/number.h"
 #include "read/source.h"
 
-#include <libxml/HTMLparser.h>
+#include <libxml/entities.h>
 
 enum { LONGEST_ENTITY = 8, FIRST_NON_ASCII = 128 };
 
@@ -42,8 +42,8 @@ static char character_of(struct hl_str entity)
     } else {
         xmlChar name[LONGEST_ENTITY + 1] = { 0 };
         memcpy(name, entity.at, entity.length);
-        const htmlEntityDesc *known = htmlEntityLookup(name);
-        code = known ? known->value : 0;
+        const xmlEntity *known = xmlGetPredefinedEntity(name);
+        code = known ? known->content[0] : 0;
     }
     return (char)(code < FIRST_NON_ASCII ? code : 0);
 }
