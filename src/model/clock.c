@@ -268,6 +268,7 @@ void hl_clock_finish(struct hl_clock *clock)
         HL_VEC_FREE(&lane->last_sampled);
     }
     if (clock->now > clock->start) {
+        profile->clock_start = (double)clock->start / second;
         profile->wall_time = ((double)(clock->now - clock->start) + clock->lead) / second;
         profile->slice_time = (double)hl_slice_length(doublings) / second;
     }

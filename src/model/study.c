@@ -53,18 +53,21 @@ static void add_run(struct hl_study *study, struct hl_run run)
 
 void hl_study_add(struct hl_study *study, struct hl_builder *builder)
 {
+    uint32_t first_input = study->input_count;
     for (size_t i = 0; i < builder->profiles.count; i++) {
         struct hl_profile *profile = builder->profiles.at[i];
         struct hl_run run = { .first_profile = (uint32_t)study->profiles.count,
                               .profile_count = 1 };
-        profile->input = study->input_count;
+        profile->input += first_input;
+        study->input_count = HL_MAX(study->input_count, profile->input + 1);
         hl_categorise(profile, 0, study->rules, study->rule_count);
         HL_PUSH(&study->profiles, profile);
-        if (!profile->unplaced)
+        if (profile->joins_run)
+            HL_LAST(&study->runs).profile_count++;
+        else if (!profile->unplaced)
             add_run(study, run);
     }
     builder->profiles.count = 0;
-    study->input_count++;
 }
 
 static bool can_be_repeat(const struct hl_study *study, const struct hl_profile *profile,
@@ -95,7 +98,8 @@ bool hl_study_join_repeats(struct hl_study *study, uint32_t first_run, struct hl
             return false;
     }
     run->label = repeats[0]->label = hl_intern(&study->names, label);
-    run->profile_count = (uint32_t)(study->runs.count - first_run);
+    for (size_t i = first_run + 1; i < study->runs.count; i++)
+        run->profile_count += study->runs.at[i].profile_count;
     study->runs.count = first_run + 1;
     return true;
 }

@@ -170,10 +170,12 @@ struct hl_profile {
     struct hl_names *names; /* shared by all profiles */
     hl_name label;
     hl_name path;       /* the input as the user named it */
-    uint32_t input;     /* the same for all profiles that one input gave */
+    uint32_t input;     /* the same for all that one input gave; a pack counts its own from 0 */
     const char *format; /* the reader's name */
     bool unplaced;      /* not a run: holds the figures of an input whose run is unknown */
+    bool joins_run;     /* its reader gives it as a further repeat of the profile before it */
     uint32_t repeats;   /* more than 1 where the input states statistics over repeats */
+    double clock_start; /* when it began, in seconds on its host's own clock, or unknown */
     double wall_time;   /* seconds, or unknown */
     double idle_time;   /* seconds in which nothing was sampled, or unknown */
     double slice_time;  /* seconds in one slice of the timeline; unknown without one */

@@ -21,7 +21,7 @@ struct hl_study {
     size_t rule_count;
 };
 
-/* Takes over the profiles of one input, and makes each a run. */
+/* Takes over the profiles of one input, and makes each a run unless it has `joins_run`. */
 void hl_study_add(struct hl_study *study, struct hl_builder *builder);
 
 /* Makes the runs from `first_run` on the repeats of one run. Fails if another has the label, or if

@@ -2,8 +2,8 @@
  * for the few rows that matter. */
 #include "analysis/findings/inquiry.h"
 
-#include "hotloop/analysis/waiting.h"
 #include "hotloop/base/sort.h"
+#include "hotloop/model/waiting.h"
 
 static const double least_coverage = 1;
 /* A smaller difference, as a part of the baseline, needs no cause. */

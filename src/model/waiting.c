@@ -1,4 +1,4 @@
-#include "hotloop/analysis/waiting.h"
+#include "hotloop/model/waiting.h"
 
 static bool names_a_wait(struct hl_str function)
 {
