@@ -11,6 +11,7 @@ struct hl_claim {
 void hl_matching_add(struct hl_matching *matching, struct hl_member member, bool innermost)
 {
     uint32_t self = (uint32_t)matching->all.count;
+    HL_PUSH(&matching->open, self);
     HL_PUSH(&matching->all, (struct hl_candidate){ .member = member,
                                                    .leader = self,
                                                    .next = self,
@@ -18,8 +19,14 @@ void hl_matching_add(struct hl_matching *matching, struct hl_member member, bool
                                                    .innermost = innermost });
 }
 
+void hl_matching_clear(struct hl_matching *matching)
+{
+    matching->all.count = matching->open.count = 0;
+}
+
 void hl_matching_free(struct hl_matching *matching)
 {
+    HL_VEC_FREE(&matching->open);
     HL_VEC_FREE(&matching->all);
     HL_VEC_FREE(&matching->keyed);
     hl_spellings_free(&matching->spellings);
@@ -122,17 +129,12 @@ void hl_join_anyway(struct hl_matching *matching, struct hl_bucket bucket,
 
 void hl_run_pass(struct hl_matching *matching, const struct hl_pass *pass)
 {
-    const struct hl_candidate *all = matching->all.at;
     bool anyway = pass->evidence == HL_SAID_BY_INPUT;
-    size_t everywhere = matching->tree->study->profiles.count;
     matching->keyed.count = 0;
-    for (uint32_t i = 0; i < matching->all.count; i++) {
-        /* A row that has every profile can gain nothing. */
-        if (!anyway && all[all[i].leader].profiles == everywhere)
-            continue;
-        uint64_t key = pass->key(matching, i);
+    HL_EACH (const uint32_t, candidate, &matching->open) {
+        uint64_t key = pass->key(matching, *candidate);
         if (key)
-            HL_PUSH(&matching->keyed, (struct hl_keyed){ key, i });
+            HL_PUSH(&matching->keyed, (struct hl_keyed){ key, *candidate });
     }
     hl_sort_keyed(matching->keyed.at, matching->keyed.count);
     for (size_t start = 0; start < matching->keyed.count;) {
@@ -141,6 +143,28 @@ void hl_run_pass(struct hl_matching *matching, const struct hl_pass *pass)
             join_rows(matching, bucket, pass->evidence, anyway);
         start += bucket.count;
     }
+}
+
+static bool are_alike(const struct hl_tree *tree, struct hl_member one, struct hl_member other)
+{
+    const struct hl_node *a = hl_member_node(tree, one), *b = hl_member_node(tree, other);
+    return a->name == b->name && a->flags == b->flags && a->line == b->line &&
+           a->last_line == b->last_line && hl_file_identity(tree, a) == hl_file_identity(tree, b) &&
+           hl_module_identity(tree, one) == hl_module_identity(tree, other);
+}
+
+void hl_close_settled(struct hl_matching *matching)
+{
+    const struct hl_candidate *all = matching->all.at;
+    size_t kept = 0;
+    HL_EACH (const uint32_t, candidate, &matching->open) {
+        const struct hl_candidate *self = &all[*candidate], *leader = &all[self->leader];
+        if (leader->profiles < matching->tree->study->profiles.count &&
+            (self == leader || hl_candidate_is_region(matching, *candidate) ||
+             !are_alike(matching->tree, self->member, leader->member)))
+            matching->open.at[kept++] = *candidate;
+    }
+    matching->open.count = kept;
 }
 
 static uint64_t input_key(struct hl_matching *matching, uint32_t candidate)

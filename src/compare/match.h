@@ -43,6 +43,7 @@ struct hl_matching {
     const struct hl_tree *tree;
     /* All the functions, or the loops under one row; in order of profile. */
     HL_VEC(struct hl_candidate) all;
+    HL_VEC(uint32_t) open; /* those that passes still look at */
     /* Kept between uses. */
     hl_keyed_list keyed;
     struct hl_spellings spellings;
@@ -51,6 +52,7 @@ struct hl_matching {
 };
 
 void hl_matching_add(struct hl_matching *matching, struct hl_member member, bool innermost);
+void hl_matching_clear(struct hl_matching *matching);
 void hl_matching_free(struct hl_matching *matching);
 
 static inline const struct hl_node *hl_candidate_node(const struct hl_matching *matching,
@@ -90,6 +92,10 @@ struct hl_pass {
 };
 
 void hl_run_pass(struct hl_matching *matching, const struct hl_pass *pass);
+
+/* Spares later passes the functions that can add nothing: those of a row that has every profile,
+ * and those that are just like the leader of their row. */
+void hl_close_settled(struct hl_matching *matching);
 
 /* Follows each node's `pairing`. */
 void hl_match_as_input_says(struct hl_matching *matching);

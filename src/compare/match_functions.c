@@ -188,12 +188,24 @@ static uint64_t row_if_placed(struct hl_matching *matching, uint32_t candidate)
     return matching->all.at[candidate].placed ? matching->all.at[candidate].leader + 1 : 0;
 }
 
+/* Whether some profile of a candidate's row has code of the file. */
+static bool row_meets_file(const struct hl_matching *matching, uint32_t candidate, uint32_t file)
+{
+    uint32_t at = candidate;
+    do {
+        if (hl_profile_has_file(matching->tree, matching->all.at[at].member.profile, file))
+            return true;
+        at = matching->all.at[at].next;
+    } while (at != candidate);
+    return false;
+}
+
 /* Static functions of two files, as opposed to one function whose file was renamed or swapped for
  * another: each profile also has the file of the other's. */
 static bool are_namesakes(struct hl_matching *matching, struct hl_bucket bucket)
 {
-    const struct hl_tree *tree = matching->tree;
-    if (bucket.count > tree->study->profiles.count)
+    /* So many cannot pair anyway, and would take long to look through. */
+    if (bucket.count > matching->tree->study->profiles.count)
         return true;
     if (!differ_in(matching, bucket, known_file))
         return false;
@@ -202,9 +214,8 @@ static bool are_namesakes(struct hl_matching *matching, struct hl_bucket bucket)
             uint32_t a = bucket.at[i].item, b = bucket.at[j].item;
             uint32_t a_file = (uint32_t)known_file(matching, a);
             uint32_t b_file = (uint32_t)known_file(matching, b);
-            if (a_file != b_file &&
-                hl_profile_has_file(tree, matching->all.at[a].member.profile, b_file) &&
-                hl_profile_has_file(tree, matching->all.at[b].member.profile, a_file))
+            if (a_file != b_file && row_meets_file(matching, a, b_file) &&
+                row_meets_file(matching, b, a_file))
                 return true;
         }
     }
@@ -235,7 +246,6 @@ static bool are_two_regions(struct hl_matching *matching, struct hl_bucket bucke
 /* ---- Passes ---- */
 
 static const struct hl_pass by_name[] = {
-    { module_and_symbol, HL_SAME_NAME, are_namesakes },
     { module_and_name, HL_SAME_NAME, are_namesakes },
     { name_and_line, HL_SAME_NAME_AND_LINE, NULL },
     { module_name_and_file, HL_SAME_NAME, NULL },
@@ -291,6 +301,8 @@ void hl_match_functions(struct hl_matching *matching)
     if (matching->tree->study->profiles.count == 1)
         return;
     hl_match_within_binaries(matching);
+    hl_run_pass(matching, &(struct hl_pass){ module_and_symbol, HL_SAME_NAME, are_namesakes });
+    hl_close_settled(matching);
     run_passes(matching, by_name, HL_COUNT_OF(by_name));
     hl_match_regions(matching);
     note_edits(matching);

@@ -52,10 +52,11 @@ static void lay_out_regions(struct hl_alignment *alignment, struct hl_matching *
 void hl_match_regions(struct hl_matching *matching)
 {
     const struct hl_tree *tree = matching->tree;
-    struct hl_map files = { 0 }; /* those with regions */
-    for (uint32_t i = 0; i < matching->all.count; i++) {
-        if (hl_candidate_is_region(matching, i))
-            *hl_map_slot(&files, hl_file_identity(tree, hl_candidate_node(matching, i))) = true;
+    struct hl_map files = { 0 }; /* those with regions yet to pair */
+    HL_EACH (const uint32_t, candidate, &matching->open) {
+        if (hl_candidate_is_region(matching, *candidate))
+            *hl_map_slot(&files, hl_file_identity(tree, hl_candidate_node(matching, *candidate))) =
+                true;
     }
     hl_keyed_list functions = { 0 };
     for (uint32_t i = 0; files.entries.count && i < matching->all.count; i++) {

@@ -42,7 +42,7 @@ static void add_matched_rows(struct hl_tree *tree, struct hl_matching *matching,
         struct hl_row *row = &tree->rows.at[tree->row_of[member.profile][member.node]];
         tree->members.at[row->first_member + row->member_count++] = member;
     }
-    matching->all.count = 0;
+    hl_matching_clear(matching);
 }
 
 /* Offers a node to the matching; or gives it a row at once, where it has nothing to pair with. */

@@ -58,6 +58,16 @@ static uint32_t tag_of(const struct hl_tree *tree, struct hl_member member)
     return (uint32_t)hl_figure(&tree->figures[member.profile], member.node, HL_TIME);
 }
 
+static bool is_pure(const struct hl_tree *tree, hl_row_id row)
+{
+    const struct hl_member *members = hl_row_members(tree, row);
+    for (uint32_t i = 1; i < tree->rows.at[row].member_count; i++) {
+        if (tag_of(tree, members[i]) != tag_of(tree, members[0]))
+            return false;
+    }
+    return true;
+}
+
 static void draw_builds(struct random *random, struct build builds[BUILDS], bool edit_inside)
 {
     uint32_t edit_at = 40 * random_below(random, FUNCTIONS) - 1 + 40;
@@ -79,14 +89,31 @@ static void an_edit_changes_no_pairing(void **state)
             given_build(runs, program, &builds[i]);
         const struct hl_tree *tree = grouped(runs, HL_BY_NOTHING)->tree;
         for (hl_row_id row = 0; row < tree->rows.count; row++) {
-            const struct hl_member *members = hl_row_members(tree, row);
-            bool right = tree->rows.at[row].member_count == BUILDS;
-            for (int i = 1; right && i < BUILDS; i++)
-                right = tag_of(tree, members[i]) == tag_of(tree, members[0]);
-            if (!right)
+            if (tree->rows.at[row].member_count != BUILDS || !is_pure(tree, row))
                 fail_msg("program %d:\n%s", (int)program, table_of(runs, HL_BY_NOTHING));
         }
     }
+}
+
+static void gaps_in_the_samples_seldom_make_a_wrong_pair(void **state)
+{
+    struct runs *runs = *state;
+    struct random random = { .seed = 3 };
+    size_t rows = 0, wrong = 0;
+    for (uint64_t program = 0; program < PROGRAMS; program++) {
+        struct build builds[BUILDS];
+        draw_builds(&random, builds, program % 2);
+        start_afresh(runs);
+        for (int i = 0; i < BUILDS; i++) {
+            builds[i].sampling = random_bits(&random);
+            given_build(runs, program, &builds[i]);
+        }
+        const struct hl_tree *tree = grouped(runs, HL_BY_NOTHING)->tree;
+        for (hl_row_id row = 0; row < tree->rows.count; row++, rows++)
+            wrong += !is_pure(tree, row);
+    }
+    print_message("%zu of %zu rows hold a wrong pair\n", wrong, rows);
+    assert_in_range(wrong, 0, rows / 200);
 }
 
 /* A number that stands for who shares a row with whom, whatever the order of the runs. */
@@ -127,6 +154,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RUNS_TEST(an_edit_changes_no_pairing),
+        RUNS_TEST(gaps_in_the_samples_seldom_make_a_wrong_pair),
         RUNS_TEST(the_order_of_the_inputs_changes_no_pairing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
