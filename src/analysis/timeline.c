@@ -5,8 +5,8 @@
 uint32_t hl_slice_count(const struct hl_profile *profile)
 {
     enum { MOST_SLICES = 1 << 16 };
-    double whole_slices = floor(profile->wall_time / profile->slice_time);
-    return whole_slices >= 0 && whole_slices < MOST_SLICES ? (uint32_t)whole_slices + 1 : 0;
+    double slices = ceil(profile->wall_time / profile->slice_time);
+    return slices > 0 && slices < MOST_SLICES ? (uint32_t)slices : 0;
 }
 
 double hl_slice_start(const struct hl_profile *profile, uint32_t slice)
@@ -166,7 +166,7 @@ void hl_strips_make(struct hl_strips *strips, const struct hl_figures *figures,
     /* Seconds are shared among all threads, so they say little of what some of them did. */
     *strips = (struct hl_strips){ .profile = profile,
                                   .slices = hl_slice_count(profile),
-                                  .in_seconds = figures->event->total.time > 0 &&
+                                  .in_seconds = figures->total.time > 0 &&
                                                 hl_known(profile->idle_time) && !query->by_thread };
     strips->whole = HL_NEW(double, strips->slices);
     add_costs(strips, figures->event, &any_time, selection);

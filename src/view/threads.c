@@ -38,6 +38,19 @@ static void show_level(struct threads *threads, const struct hl_app *app, enum h
         hl_worker_table_sort(&threads->table);
 }
 
+/* Where every thread is a rank, its rank is the better name. */
+static void show_first_level(struct threads *threads, const struct hl_app *app)
+{
+    const struct hl_profile *profile = hl_run_figures(&app->view.tree, hl_app_run(app))->profile;
+    struct hl_map ranks = { 0 };
+    HL_EACH (const struct hl_thread, thread, &profile->threads)
+        *hl_map_slot(&ranks, thread->rank) = 0;
+    bool all_ranks =
+        ranks.entries.count == profile->threads.count && hl_map_get(&ranks, HL_NONE) == HL_NONE;
+    hl_map_free(&ranks);
+    show_level(threads, app, all_ranks ? HL_LEVEL_RANK : HL_LEVEL_THREAD);
+}
+
 /* The height of a histogram's columns: 0 if the list fits, or if there is no room for one. */
 static int histogram_height(const struct threads *threads, int free_lines)
 {
@@ -184,7 +197,7 @@ void hl_open_threads(struct hl_app *app)
     table->has_row = !hl_item_equal(threads->item, HL_ROOT);
     table->sort = table->has_row ? HL_LOAD_ROW : HL_LOAD_WORK;
     hl_app_open(app, &threads->screen, &kind);
-    show_level(threads, app, HL_LEVEL_THREAD);
+    show_first_level(threads, app);
     if (!threads->screen.count && hl_view_runs(&app->view) == 1) {
         hl_app_close(app);
         hl_app_warn(app, "%s", no_threads);
