@@ -112,10 +112,11 @@ static void write_all_text(struct writer *writer, const hl_row_list *functions,
     const struct hl_view *view = writer->view;
     struct hl_labels labels;
     hl_labels_make(&labels, view->study);
-    writer->canvas = (struct hl_canvas){ .width = hl_call_table_width(view, output->width),
-                                         .ascii = output->ascii };
     writer->table = (struct hl_call_table){ view, &writer->calls, &labels, view->baseline,
                                             view->measure == HL_TOTAL_COVERAGE };
+    writer->canvas =
+        (struct hl_canvas){ .width = hl_call_table_width(&writer->table, output->width),
+                            .ascii = output->ascii };
     for (size_t i = 0; i < functions->count; i++) {
         fputs(i ? "\n" : "", writer->file);
         write_text(writer, functions->at[i]);

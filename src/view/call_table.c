@@ -75,7 +75,7 @@ const char *hl_call_caveat(const struct hl_calls *calls, hl_branch_id callers)
 /* One run has columns for its share and its amount. Several have one each, from `first` on and
  * after the baseline's, and then one for the change. */
 struct layout {
-    int name_end;
+    int name_end, column; /* `column` is the width of each */
     uint32_t first, shown;
 };
 
@@ -84,9 +84,19 @@ static int column_count(const struct hl_view *view, uint32_t others)
     return others ? (int)others + 2 : 1 + (view->tree.amount != HL_COVERAGE);
 }
 
-int hl_call_table_width(const struct hl_view *view, int wanted)
+/* The width of a column in which no run's label is cut. */
+static int labelled_column(const struct hl_call_table *table)
 {
-    int figures = FIGURE * column_count(view, hl_view_runs(view) - 1);
+    enum { WIDEST = 24 };
+    int width = FIGURE;
+    for (uint32_t run = 0; hl_view_runs(table->view) > 1 && run < hl_view_runs(table->view); run++)
+        width = HL_MAX(width, hl_text_width(table->labels->of_run[run]) + (int)strlen(" []"));
+    return HL_MIN(width, WIDEST);
+}
+
+int hl_call_table_width(const struct hl_call_table *table, int wanted)
+{
+    int figures = labelled_column(table) * column_count(table->view, hl_view_runs(table->view) - 1);
     return wanted >= LEAST_NAME + figures ? wanted : USUAL_NAME + figures;
 }
 
@@ -98,7 +108,9 @@ static struct layout lay_out(const struct hl_call_table *table, int width)
     uint32_t compared = hl_compared_run(view, table->focus);
     uint32_t place = compared - (compared > view->baseline);
     layout.first = place < layout.shown || !layout.shown ? 0 : place + 1 - layout.shown;
-    int left = width - FIGURE * column_count(view, layout.shown);
+    int columns = column_count(view, layout.shown);
+    layout.column = HL_MAX(HL_MIN(labelled_column(table), (width - LEAST_NAME) / columns), FIGURE);
+    int left = width - layout.column * columns;
     int bar = layout.shown ? 0 : HL_MIN(HL_MAX(left - LEAST_NAME, 0) / 3, WIDEST_BAR);
     layout.name_end = HL_MIN(HL_MAX(left - bar, HL_MIN(width, LEAST_NAME / 2)), WIDEST_NAME);
     return layout;
@@ -110,18 +122,19 @@ static uint32_t run_in_column(const struct hl_view *view, struct layout layout, 
     return column == 0 ? view->baseline : place + (place >= view->baseline);
 }
 
+/* A run whose label does not fit goes by its number: cut labels can look alike. */
 static void put_run_heading(struct hl_canvas *canvas, const struct hl_call_table *table,
-                            uint32_t run, int end)
+                            uint32_t run, int width, int end)
 {
     bool is_baseline = run == table->view->baseline;
     struct hl_str label = table->labels->of_run[run];
-    struct hl_str fitting = hl_text_tail(label, FIGURE - 1 - 2 * is_baseline);
-    bool cut = fitting.length < label.length;
-    if (cut)
-        fitting = hl_text_tail(fitting, hl_text_width(fitting) - 1);
     struct hl_buf text = { 0 };
-    hl_buf_printf(&text, "%s%s%.*s%s", is_baseline ? "[" : "", cut ? "…" : "", HL_STR_ARG(fitting),
-                  is_baseline ? "]" : "");
+    hl_buf_puts(&text, is_baseline ? "[" : "");
+    if (hl_text_width(label) + 2 * is_baseline < width)
+        hl_buf_add(&text, label);
+    else
+        hl_buf_printf(&text, "run %u", run + 1);
+    hl_buf_puts(&text, is_baseline ? "]" : "");
     bool compared = run == hl_compared_run(table->view, table->focus);
     hl_put_right(canvas, compared ? HL_ROLE_FOCUS : HL_ROLE_HEADING, hl_buf_str(&text), end);
     hl_buf_free(&text);
@@ -132,7 +145,7 @@ void hl_draw_call_headings(struct hl_canvas *canvas, const struct hl_call_table 
     const struct hl_view *view = table->view;
     struct layout layout = lay_out(table, canvas->width);
     const struct hl_metric_info *amount = hl_metric_info(view->tree.amount);
-    int end = layout.name_end + FIGURE;
+    int end = layout.name_end + layout.column;
     struct hl_buf title = { 0 };
     if (layout.shown)
         hl_buf_printf(&title, "  %s, with callees",
@@ -146,8 +159,8 @@ void hl_draw_call_headings(struct hl_canvas *canvas, const struct hl_call_table 
         if (view->tree.amount != HL_COVERAGE)
             hl_put_right(canvas, HL_ROLE_HEADING, hl_str_of(amount->heading), end + FIGURE);
     } else {
-        for (uint32_t column = 0; column <= layout.shown; column++, end += FIGURE)
-            put_run_heading(canvas, table, run_in_column(view, layout, column), end);
+        for (uint32_t column = 0; column <= layout.shown; column++, end += layout.column)
+            put_run_heading(canvas, table, run_in_column(view, layout, column), layout.column, end);
         hl_buf_cut(&title, 0);
         if (hl_view_runs(view) > 2)
             hl_buf_printf(&title, "%u less %u", hl_compared_run(view, table->focus) + 1,
@@ -176,7 +189,7 @@ static void put_figure(struct hl_canvas *canvas, const struct hl_call_table *tab
 static void put_figures(struct hl_canvas *canvas, const struct hl_call_table *table,
                         hl_branch_id branch, struct layout layout)
 {
-    int end = layout.name_end + FIGURE;
+    int end = layout.name_end + layout.column;
     if (!layout.shown) {
         double share = hl_branch_cost(table->calls, branch, 0).share;
         put_figure(canvas, table, branch, 0, true, end);
@@ -186,7 +199,7 @@ static void put_figures(struct hl_canvas *canvas, const struct hl_call_table *ta
         hl_put_bar(canvas, hl_heat_role(share), share / 100, HL_MIN(hl_room(canvas), WIDEST_BAR));
         return;
     }
-    for (uint32_t column = 0; column <= layout.shown; column++, end += FIGURE)
+    for (uint32_t column = 0; column <= layout.shown; column++, end += layout.column)
         put_figure(canvas, table, branch, run_in_column(table->view, layout, column), table->shares,
                    end);
     struct hl_buf text = { 0 };

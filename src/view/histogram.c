@@ -3,7 +3,7 @@
 #include "hotloop/base/text.h"
 #include "view/chart.h"
 
-enum { MARGIN = 8, BIN_WIDTH = 2, MOST_BINS = 60 };
+enum { MARGIN = 9, BIN_WIDTH = 2, MOST_BINS = 60 };
 
 static double load_of(const struct hl_histogram *histogram, size_t worker)
 {
@@ -30,7 +30,7 @@ static void draw_columns(struct hl_canvas *canvas, const struct hl_histogram *hi
         if (line == 0)
             hl_putf(canvas, HL_ROLE_FAINT, "%*zu", MARGIN - 2, tallest);
         else if (line == 1)
-            hl_putf(canvas, HL_ROLE_FAINT, "%*.*s", MARGIN - 1, MARGIN - 1,
+            hl_putf(canvas, HL_ROLE_FAINT, "%*ss", MARGIN - 3,
                     hl_level_name(histogram->workers->level));
         hl_pad_to(canvas, MARGIN - 1);
         hl_puts(canvas, HL_ROLE_FAINT, "│");

@@ -80,8 +80,9 @@ static struct hl_str label_of(const struct timeline *timeline, size_t index)
                            : HL_STR("unknown");
 }
 
+/* `top` is the level that fills the height. */
 static void put_columns(struct hl_canvas *canvas, const struct timeline *timeline, size_t strip,
-                        int line, int height)
+                        double top, int line, int height)
 {
     struct layout layout = lay_out(canvas->width);
     struct hl_slices range = range_of(timeline);
@@ -93,24 +94,38 @@ static void put_columns(struct hl_canvas *canvas, const struct timeline *timelin
     for (int column = layout.start; column < layout.end; column++) {
         struct hl_slices slices = slices_in(timeline, layout, column);
         hl_put_chart_cell(canvas, overlap(slices, range) ? role : HL_ROLE_FAINT,
-                          hl_strip_level(&timeline->strips, strip, slices), line, height);
+                          hl_strip_level(&timeline->strips, strip, slices) / top, line, height);
     }
 }
 
+/* The least of 1, 2, 5, 10, 20… times a power of ten that is at least `least`. */
+static double round_step(double least)
+{
+    double power = pow(10, floor(log10(least))), ratio = least / power;
+    return power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
+}
+
+/* The cursor's strip, magnified to fill the height. */
 static void draw_chart(struct hl_canvas *canvas, const struct timeline *timeline, int height)
 {
     size_t strip = HL_MIN(timeline->screen.list.cursor, timeline->screen.count - 1);
     int start = lay_out(canvas->width).start;
+    double top = 0.001;
+    for (uint32_t slice = 0; slice < timeline->strips.slices; slice++)
+        top = fmax(
+            top, hl_strip_level(&timeline->strips, strip, (struct hl_slices){ slice, slice + 1 }));
+    top = fmin(round_step(top), 1);
     for (int line = 0; line < height; line++) {
         hl_new_line(canvas);
         if (line == 0)
-            hl_put_right(canvas, HL_ROLE_FAINT,
-                         timeline->strips.in_seconds ? HL_STR("100%") : HL_STR("peak"), start - 1);
-        else if (line == height / 2)
+            hl_putf(canvas, HL_ROLE_FAINT, "%*g%%", HL_MAX(start - 2, 0), 100 * top);
+        else if (line == 1 && !timeline->strips.in_seconds)
+            hl_put_right(canvas, HL_ROLE_FAINT, HL_STR("of peak"), start - 1);
+        else if (line == height - 1)
             hl_put_cut(canvas, HL_ROLE_HEADING, label_of(timeline, strip), start - 1);
         hl_pad_to(canvas, start - 1);
         hl_puts(canvas, HL_ROLE_FAINT, "│");
-        put_columns(canvas, timeline, strip, line, height);
+        put_columns(canvas, timeline, strip, top, line, height);
     }
 }
 
@@ -135,13 +150,6 @@ static void draw_axis(struct hl_canvas *canvas, const struct timeline *timeline)
     }
 }
 
-/* The least of 1, 2, 5, 10, 20… times a power of ten that is at least `least`. */
-static double round_step(double least)
-{
-    double power = pow(10, floor(log10(least))), ratio = least / power;
-    return power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
-}
-
 static void draw_seconds(struct hl_canvas *canvas, const struct timeline *timeline)
 {
     enum { LEAST_GAP = 8 };
@@ -164,7 +172,7 @@ static void draw_strip(struct hl_canvas *canvas, const struct timeline *timeline
     struct hl_buf text = { 0 };
     hl_new_list_line(canvas, strip == timeline->screen.list.cursor);
     hl_put_cut(canvas, HL_ROLE_TEXT, label_of(timeline, strip), lay_out(canvas->width).start - 2);
-    put_columns(canvas, timeline, strip, 0, 1);
+    put_columns(canvas, timeline, strip, 1, 0, 1);
     hl_format_figure(&text, share, 1, SHARE_WIDTH - 2);
     hl_buf_puts(&text, hl_known(share) ? "%" : "");
     hl_put_right(canvas, HL_ROLE_TEXT, hl_buf_str(&text), canvas->width);

@@ -2,7 +2,7 @@
 
 #include "hotloop/base/text.h"
 
-enum { FIGURE = 8, LONGEST_BAR = 60 };
+enum { LEAST_NAME = 12, FIGURE = 8, LONGEST_BAR = 60 };
 
 /* Appends what tells a worker from the others, after its name. */
 static void add_aside(struct hl_buf *out, const struct hl_worker_table *table,
@@ -20,9 +20,9 @@ static void add_aside(struct hl_buf *out, const struct hl_worker_table *table,
 /* Names differ in length by a few digits, which some of them are enough to show. */
 static int widest_name(const struct hl_worker_table *table)
 {
-    enum { TRIES = 256, LEAST = 12 };
+    enum { TRIES = 256 };
     struct hl_buf text = { 0 };
-    int widest = LEAST;
+    int widest = LEAST_NAME;
     size_t count = table->workers.all.count;
     for (size_t i = 0; i < count; i += 1 + count / TRIES) {
         hl_buf_cut(&text, 0);
@@ -60,6 +60,8 @@ static void draw_balance(struct hl_canvas *canvas, const struct hl_worker_table 
     if (!balance->busy)
         hl_putf(canvas, HL_ROLE_TEXT, "No %s has any %s.", hl_level_name(workers->level),
                 loads[table->sort]);
+    else if (workers->all.count == 1)
+        hl_putf(canvas, HL_ROLE_TEXT, "There is only %s.", who.at);
     else if (balance->busy == 1)
         hl_putf(canvas, HL_ROLE_TEXT, "Only %s has any %s: %s.", who.at, loads[table->sort],
                 most.at);
@@ -94,7 +96,8 @@ struct layout {
 static struct layout lay_out(const struct hl_worker_table *table, int width)
 {
     int bars = table->has_row ? 2 : 1, figures = (bars + 1) * FIGURE + bars;
-    struct layout layout = { .name = 2 + HL_MIN(table->name_width, HL_MAX(width * 2 / 5, 12)) };
+    int name_room = HL_MAX(HL_MIN(width * 2 / 5, width - figures - 2), LEAST_NAME);
+    struct layout layout = { .name = 2 + HL_MIN(table->name_width, name_room) };
     int bar = HL_MIN(HL_MAX((width - layout.name - figures) / bars, 0), LONGEST_BAR);
     layout.row = layout.name + (table->has_row ? FIGURE : 0);
     layout.row_bar = layout.row + (table->has_row ? 1 + bar : 0);
@@ -140,7 +143,9 @@ void hl_draw_worker_headings(struct hl_canvas *canvas, const struct hl_worker_ta
         put_heading(canvas, table, HL_LOAD_ROW, layout.row);
     put_heading(canvas, table, HL_LOAD_WORK, layout.work);
     put_heading(canvas, table, HL_LOAD_WAITING, layout.waiting);
-    hl_put_right(canvas, HL_ROLE_FAINT, HL_STR(" █ work ░ wait"), 0);
+    struct hl_str legend = HL_STR(" █ work ░ wait");
+    if (hl_text_width(legend) <= hl_room(canvas))
+        hl_put(canvas, HL_ROLE_FAINT, legend);
 }
 
 static void put_load(struct hl_canvas *canvas, const struct hl_worker_table *table, double load,

@@ -29,7 +29,7 @@ void hl_format_branch(struct hl_buf *out, const struct hl_view *view, const stru
 const char *hl_call_caveat(const struct hl_calls *calls, hl_branch_id callers);
 
 /* `wanted`, or more if all runs do not show in that. 0 gives room for names of a usual length. */
-int hl_call_table_width(const struct hl_view *view, int wanted);
+int hl_call_table_width(const struct hl_call_table *table, int wanted);
 void hl_draw_call_headings(struct hl_canvas *canvas, const struct hl_call_table *table);
 /* Continues a line that hl_new_list_line started. The branch has grown. */
 void hl_put_branch(struct hl_canvas *canvas, const struct hl_call_table *table, hl_branch_id branch,
