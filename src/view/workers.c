@@ -67,8 +67,11 @@ static void draw_balance(struct hl_canvas *canvas, const struct hl_worker_table 
                 most.at);
     else
         hl_putf(canvas, HL_ROLE_TEXT, "Most %s: %s, with %s, %.2fx the mean of %zu.",
-                loads[table->sort], who.at, most.at, balance->most / balance->mean,
-                workers->all.count);
+                loads[table->sort], who.at, most.at,
+                balance->most * (double)balance->busy / workers->sum[table->sort], balance->busy);
+    /* They may be helpers or may be starved, so they are neither in the mean nor passed over. */
+    if (balance->busy > 1 && balance->busy < workers->all.count)
+        hl_putf(canvas, HL_ROLE_WARNING, " %zu without.", workers->all.count - balance->busy);
     hl_buf_free(&who);
     hl_buf_free(&most);
 }

@@ -62,6 +62,13 @@ static void on_a_row_of_waiting_the_thread_that_works_most_comes_first(void **st
     assert_contains(after_keys(explorer, ">"), "Most waiting: thread 3, with 5.00 s");
 }
 
+static void threads_that_never_ran_the_row_are_counted_apart_from_the_mean(void **state)
+{
+    struct explorer *explorer = given(state, "solve 3 tid=1\nsolve 1 tid=2\nlog 1 tid=3\n");
+    explore(explorer, 80, 24);
+    assert_contains(after_keys(explorer, "T"), "1.50x the mean of 2. 1 without.");
+}
+
 static void a_thread_that_changes_its_command_is_one_thread(void **state)
 {
     struct explorer *explorer = given(state, "solve 1 tid=1 command=sh\n"
@@ -150,6 +157,7 @@ int main(void)
         EXPLORER_TEST(threads_are_sorted_by_their_cost_in_the_cursors_row),
         EXPLORER_TEST(runtimes_and_locks_are_waiting_and_the_rest_is_work),
         EXPLORER_TEST(on_a_row_of_waiting_the_thread_that_works_most_comes_first),
+        EXPLORER_TEST(threads_that_never_ran_the_row_are_counted_apart_from_the_mean),
         EXPLORER_TEST(a_thread_that_changes_its_command_is_one_thread),
         EXPLORER_TEST(ranks_and_hosts_add_up_their_threads),
         EXPLORER_TEST(enter_narrows_the_tree_and_escape_widens_it),
