@@ -71,8 +71,11 @@ static void write_across_runs(struct hl_canvas *canvas, const struct hl_table *t
                     (struct hl_field){ HL_FIELD_VERDICT, amount, 0 });
     }
     hl_write_repeats(canvas, table, item);
-    for (enum hl_metric metric = 0; metric < HL_METRICS; metric++) {
-        if (adds_something(table, item, metric))
+    /* Own cost comes last, since unfolding the row tells as much. */
+    for (unsigned i = 0; i < 2 * HL_METRICS; i++) {
+        enum hl_metric metric = i % HL_METRICS;
+        bool is_own = hl_metric_info(metric)->twin < metric;
+        if (is_own == (i >= HL_METRICS) && adds_something(table, item, metric))
             write_field(canvas, table, item, hl_metric_info(metric)->title,
                         (struct hl_field){ HL_FIELD_VALUE, metric, 0 });
     }
@@ -120,10 +123,10 @@ static void write_statistics(struct hl_canvas *canvas, const struct hl_view *vie
 static void write_in_a_row(struct hl_canvas *canvas, const struct hl_table *table,
                            struct hl_item item)
 {
-    enum { WIDTH = 26 };
+    enum { WIDTH = 27 };
     const struct hl_view *view = table->view;
     struct hl_buf text = { 0 };
-    int per_line = HL_MAX(canvas->width / WIDTH, 1), shown = 0;
+    int per_line = HL_MAX((canvas->width + 1) / WIDTH, 1), shown = 0;
     for (enum hl_metric metric = 0; metric < HL_METRICS; metric++) {
         if (!adds_something(table, item, metric) || has_statistics(view, item, metric))
             continue;
@@ -132,10 +135,10 @@ static void write_in_a_row(struct hl_canvas *canvas, const struct hl_table *tabl
             hl_new_line(canvas);
         hl_buf_cut(&text, 0);
         hl_format_value(&text, view, metric, hl_item_value(&view->groups, item, 0, metric), 6);
-        hl_pad_to(canvas, start + 2);
+        hl_pad_to(canvas, start + 1);
         hl_put_cut(canvas, HL_ROLE_FAINT, hl_str_of(hl_metric_info(metric)->title),
                    WIDTH - 2 - (int)text.length - 1);
-        hl_put_right(canvas, HL_ROLE_TEXT, hl_buf_str(&text), start + WIDTH);
+        hl_put_right(canvas, HL_ROLE_TEXT, hl_buf_str(&text), start + WIDTH - 1);
     }
     hl_buf_free(&text);
 }

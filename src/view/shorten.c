@@ -72,6 +72,14 @@ static void add_shortened(struct hl_buf *out, const struct hl_name_parts *parts,
     for (size_t cut; !fits(rest, width - (rest.at != text.at)) &&
                      (cut = hl_str_find(hl_str_from(rest, 1), HL_STR("::"))) != HL_NOT_FOUND;)
         rest = hl_str_from(rest, cut + 1);
+    /* What is left of a suffix is not worth the middle of the name. */
+    if (!fits(rest, width + (rest.at != text.at ? 2 : 0)) && parts->suffix.length) {
+        struct hl_name_parts bare = *parts;
+        bare.suffix.length = 0;
+        add_shortened(out, &bare, width);
+        hl_buf_free(&text);
+        return;
+    }
     bool lost_scope = rest.at != text.at;
     if (lost_scope && fits(rest, width - 1))
         hl_buf_puts(out, "…");

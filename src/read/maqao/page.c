@@ -1,6 +1,7 @@
 #include "read/maqao/page.h"
 
 #include "read/maqao/comparison.h"
+#include "read/maqao/scaling.h"
 #include "read/maqao/totals.h"
 
 /* Tables of loops have a column for the name of their function, and are not of this kind. */
@@ -89,7 +90,7 @@ static void complete(struct hl_page *page)
             profile->label = hl_internf(profile->names, "run %zu", run + 1);
     }
     if (page->listing.started && hl_page_has(&page->listing.layout, HL_ROLE_SCALING))
-        hl_page_state_scaling(sheet);
+        hl_state_scaling(sheet->runs.at, sheet->runs.count);
 }
 
 bool hl_page_finish(struct hl_page *page)

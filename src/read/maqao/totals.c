@@ -203,34 +203,3 @@ void hl_page_sum_up(struct hl_profile *profile)
     profile->repeats = (uint32_t)fmin(fmax(largest(profile, HL_RUN_COUNT), 1), INT32_MAX);
     check_slowest_threads(profile);
 }
-
-/* Coverage has more digits than time has. */
-static double seconds_of(const struct hl_profile *profile, hl_node_id node)
-{
-    return hl_page_stated(profile, node, HL_COVERAGE) * profile->events.at[0].total.time / 100;
-}
-
-/* The page's own efficiency is not used: it leaves out inner loops, and it is relative to an ideal
- * speed-up that the experiment's author may have set to anything. */
-void hl_page_state_scaling(const struct hl_sheet *sheet)
-{
-    const struct hl_profile *base = sheet->runs.at[0];
-    struct hl_map base_nodes = { 0 };
-    for (hl_node_id node = 0; node < base->nodes.count; node++)
-        *hl_map_slot(&base_nodes, base->nodes.at[node].pairing) = node;
-
-    for (size_t run = 0; run < sheet->runs.count && sheet->runs.count > 1; run++) {
-        struct hl_profile *profile = sheet->runs.at[run];
-        double growth = largest(profile, HL_THREADS) / largest(base, HL_THREADS);
-        for (hl_node_id node = 0; node < profile->nodes.count; node++) {
-            hl_node_id twin = hl_map_get(&base_nodes, profile->nodes.at[node].pairing);
-            double speedup = seconds_of(base, twin) / seconds_of(profile, node);
-            if (!isnormal(speedup))
-                continue;
-            hl_state(profile, 0, node, HL_SPEEDUP, speedup);
-            if (isnormal(growth))
-                hl_state(profile, 0, node, HL_EFFICIENCY, 100 * speedup / growth);
-        }
-    }
-    hl_map_free(&base_nodes);
-}

@@ -26,7 +26,4 @@ struct hl_figure hl_page_listed(const struct hl_profile *profile);
  * that cannot be true. */
 void hl_page_sum_up(struct hl_profile *profile);
 
-/* States speed-up and efficiency over the first run. Rows must be paired and runs summed up. */
-void hl_page_state_scaling(const struct hl_sheet *sheet);
-
 #endif

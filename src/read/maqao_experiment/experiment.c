@@ -1,6 +1,8 @@
 /* MAQAO's experiment directories, as `maqao oneview` leaves them, and the tables inside them. */
 #include "read/maqao_experiment/experiment.h"
 
+#include "read/maqao/scaling.h"
+
 #include "read/reader.h"
 
 static bool probe(const struct hl_source *source)
@@ -121,7 +123,8 @@ static bool read_runs(struct hl_xp *xp, struct hl_source *lone, struct hl_builde
     for (size_t i = 0; any && i < failures.count; i++)
         hl_add_note(runs.at[0].profile, "A run is left out: %s.",
                     hl_name_text(xp->names, failures.at[i]));
-    hl_xp_state_scaling(runs.at, runs.count);
+    if (runs.count)
+        hl_state_scaling(&builder->profiles.at[builder->profiles.count - runs.count], runs.count);
     HL_EACH (struct hl_xp_run, run, &runs) {
         if (xp->layout.runs.count > 1)
             run->profile->label = hl_xp_run_name(run);

@@ -94,7 +94,4 @@ void hl_xp_read_vectors(struct hl_xp_run *run);
 /* threads.c: takes over the run's threads, and puts off the reading of their tables. */
 void hl_xp_put_off_threads(struct hl_xp_run *run);
 
-/* scaling.c: states speed-up and efficiency, if the runs are a scaling study. */
-void hl_xp_state_scaling(const struct hl_xp_run *runs, size_t count);
-
 #endif
