@@ -10,6 +10,7 @@ struct hl_piece {
     uint32_t candidate;
     uint32_t line, last_line;
     hl_name name;           /* or 0. Equal names speak for a pair, but do not settle it */
+    bool shares_name;       /* with its neighbours, as inlined loops do: then only on equal lines */
     uint32_t scheme, owner; /* pieces of one scheme with different owners are never a pair */
     bool loose;             /* its line is unsure, so an overlap with another such will do */
 };

@@ -58,6 +58,7 @@ static size_t add_copies(struct hl_alignment *alignment, struct hl_matching *mat
     struct hl_piece piece = { .candidate = first,
                               .line = node->line,
                               .name = node->name,
+                              .shares_name = true,
                               .loose = profile->nodes.at[node->parent].flags & HL_PARALLEL };
     size_t count = 0;
     do {

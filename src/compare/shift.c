@@ -91,9 +91,11 @@ static void add_shift_between(struct pairing *pairing, size_t left, size_t right
                   (int64_t)pairing->right.pieces[right].line - pairing->left.pieces[left].line);
 }
 
-/* Those between the first few pieces, and between pieces of equal rank from either end. */
+/* None at all; those between the first few pieces, and between pieces of equal rank from either
+ * end. */
 static void add_likely_shifts(struct pairing *pairing)
 {
+    add_shift(&pairing->shifts, 0);
     for (size_t i = 0; i < (size_t)FIRST_FEW * FIRST_FEW; i++)
         add_shift_between(pairing, i / FIRST_FEW, i % FIRST_FEW);
     for (size_t i = 0; i < HL_MIN(pairing->left.count, pairing->right.count); i++) {
@@ -116,7 +118,8 @@ static void list_links(const struct pairing *pairing, uint32_t shift_id, hl_link
         const struct hl_piece *left = &pairing->left.pieces[i], *right = &pairing->right.pieces[j];
         int64_t ahead = left->line + shift - right->line;
         if (ahead == 0 && may_pair(pairing, left, right, shift)) {
-            bool same_name = left->name && left->name == right->name;
+            bool same_name =
+                left->name && left->name == right->name && !(left->shares_name && shift);
             bool same_length = left->last_line + shift == right->last_line;
             HL_PUSH(links, (struct hl_link){ .left = i,
                                              .right = j,

@@ -3,9 +3,11 @@
 #include "hotloop/read/load.h"
 #include "support/bench.h"
 #include "support/files.h"
+#include "support/pty.h"
 #include "support/random.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #define HOME HOTLOOP "-recordings"
 
@@ -112,19 +114,40 @@ static double time_to_compare(struct scratch *scratch, const char *command)
     return best;
 }
 
+static int browse_both(void *context)
+{
+    (void)context;
+    return execl(HOTLOOP, HOTLOOP, HOME "/solver-O2.data", HOME "/solver-O3.data", (char *)NULL);
+}
+
+static void reach_first_screen(void *context)
+{
+    struct pty pty;
+    pty_start(&pty, "xterm-256color", browse_both, context);
+    if (!pty_await(&pty, "relax_grid"))
+        hl_fatal("the comparison did not show");
+    pty_free(&pty);
+}
+
+static void report_against(const char *what, const char *goal, double ours, double perfs)
+{
+    bench_line(what, goal, "%.1fx sooner: %.0f ms against %.0f ms", perfs / ours, ours * 1e3,
+               perfs * 1e3);
+}
+
 int main(void)
 {
     struct scratch scratch = { 0 };
     bench_title("%d runs of %d functions", RUNS, FUNCTIONS);
     time_many_runs(&scratch);
 
-    bench_title("Two recordings of 400,000 samples");
+    bench_title("Two recordings of 400,000 samples, against perf diff");
     unsetenv("DEBUGINFOD_URLS");
     if (record_two_builds(&scratch)) {
-        double ours = time_to_compare(&scratch, HOTLOOP " report");
         double perfs = time_to_compare(&scratch, "perf diff");
-        bench_line("hotloop report against perf diff", "5x",
-                   "%.1fx sooner: %.0f ms against %.0f ms", perfs / ours, ours * 1e3, perfs * 1e3);
+        report_against("first screen", "5x", bench_best(TRIES, reach_first_screen, NULL), perfs);
+        report_against("the complete tree, in batch", "5x",
+                       time_to_compare(&scratch, HOTLOOP " report"), perfs);
     }
     scratch_free(&scratch);
     return 0;

@@ -169,6 +169,40 @@ static void a_loop_inlined_from_above_an_edit_stays_where_it_was(void **state)
                                                          " loop a.c:7-8 in dot 1 2\n");
 }
 
+static void two_loops_of_one_inlined_function_stay_apart(void **state)
+{
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " sort | sort.h:7-8 | 1\n");
+    given_run(*state, "f | app | a.c:5-40 | 9\n"
+                      " sort | sort.h:12-13 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop sort.h:7-8 in sort 1 -\n"
+                                                         " loop sort.h:12-13 in sort - 2\n");
+}
+
+static void loops_known_by_address_pair_only_within_one_build(void **state)
+{
+    const char *builds[] = { "aa", "bb", "aa" };
+    for (size_t i = 0; i < HL_COUNT_OF(builds); i++) {
+        struct hl_profile *profile = given_run(*state, "f | app | | 9\n 0x1140 | | %zu\n", i + 1);
+        profile->modules.at[0].build_id = hl_intern(profile->names, hl_str_of(builds[i]));
+    }
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9 9\n"
+                                                         " loop 0x1140 1 - 3\n"
+                                                         " loop 0x1140 - 2 -\n");
+}
+
+static void the_pairing_of_an_input_wins_over_lines(void **state)
+{
+    static const char run[] =
+        "f | app | a.c:5 | 9 pairing=1\n | a.c:7 | 1 pairing=%d\n | a.c:7 | 2 pairing=%d\n";
+    uint32_t input = given_run(*state, run, 2, 3)->input;
+    given_run(*state, run, 3, 2)->input = input;
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:7 1 2\n"
+                                                         " loop a.c:7 2 1\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +220,9 @@ int main(void)
         RUNS_TEST(without_an_edit_loops_on_other_lines_are_other_loops),
         RUNS_TEST(an_inlined_loop_keeps_the_lines_of_its_own_file),
         RUNS_TEST(a_loop_inlined_from_above_an_edit_stays_where_it_was),
+        RUNS_TEST(two_loops_of_one_inlined_function_stay_apart),
+        RUNS_TEST(loops_known_by_address_pair_only_within_one_build),
+        RUNS_TEST(the_pairing_of_an_input_wins_over_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
