@@ -10,11 +10,14 @@ enum { HL_LARGEST_PACK_MB = 2000 };
  * its inputs and binaries no more. Load it without category rules: a pack keeps the categories. */
 void hl_pack_gather(struct hl_study *study);
 
-enum hl_if_taken { HL_IF_TAKEN_FAIL, HL_IF_TAKEN_REPLACE };
+struct hl_pack_options {
+    bool replace;     /* a file that has the name already; otherwise that is a failure */
+    bool with_source; /* the source files that the profiles carry */
+};
 
 /* Writes a study that was gathered. `path` gets the whole pack or stays as it was. The temporary
  * file beside it has a name that starts with a dot, and signals wait for as long as it exists. */
-bool hl_pack_write(const struct hl_study *study, const char *path, enum hl_if_taken if_taken,
+bool hl_pack_write(const struct hl_study *study, const char *path, struct hl_pack_options options,
                    struct hl_error *err);
 
 /* A site for each piece of code that is hot under some event. */

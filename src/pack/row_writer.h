@@ -1,0 +1,30 @@
+/* Puts rows into a new database in memory. */
+#ifndef HOTLOOP_SRC_PACK_ROW_WRITER_H
+#define HOTLOOP_SRC_PACK_ROW_WRITER_H
+
+#include "pack/schema.h"
+
+#include <sqlite3.h>
+
+struct pack_writer {
+    const struct hl_names *names;
+    sqlite3 *database;
+    sqlite3_stmt *inserts[PACK_TABLES];
+    int status;                   /* the first failure, or SQLITE_OK */
+    int64_t profile;              /* the id of the one being written */
+    int64_t written[PACK_TABLES]; /* rows so far */
+    int64_t earlier[PACK_TABLES]; /* of those, the rows of earlier profiles */
+    struct hl_map rows_of_names;
+    unsigned char *image;
+};
+
+void hl_pack_writer_start(struct pack_writer *writer, const struct hl_names *names);
+
+/* Rows belong to the last profile that was put. A failure shows at the end. */
+void hl_pack_put(struct pack_writer *writer, enum pack_table_id table, const union pack_row *row);
+
+/* Gives the bytes of the file, which last until the writer is freed, or returns SQLite's cause. */
+const char *hl_pack_writer_finish(struct pack_writer *writer, struct hl_str *bytes);
+void hl_pack_writer_free(struct pack_writer *writer);
+
+#endif

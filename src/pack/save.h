@@ -1,0 +1,10 @@
+/* Writing a file so that its name never stands for a part of it. */
+#ifndef HOTLOOP_SRC_PACK_SAVE_H
+#define HOTLOOP_SRC_PACK_SAVE_H
+
+#include "hotloop/base/str.h"
+
+/* Unless `replace`, it fails if the name is taken. */
+bool hl_save_whole(const char *path, struct hl_str bytes, bool replace, struct hl_error *err);
+
+#endif

@@ -1,0 +1,263 @@
+#include "pack/schema.h"
+
+#define AT(field) offsetof(union pack_row, field)
+
+static const struct pack_column names[] = {
+    { "text", AT(text), .type = PACK_WORD },
+};
+
+static const struct pack_column profiles[] = {
+    { "run", AT(profile.run), .type = PACK_NONZERO },
+    { "input", AT(profile.input), .type = PACK_INTEGER },
+    { "label", AT(profile.label), .type = PACK_TEXT },
+    { "repeats", AT(profile.repeats), .type = PACK_INTEGER },
+    { "clock_start", AT(profile.clock_start), .type = PACK_ANY_REAL },
+    { "wall_time", AT(profile.wall_time), .type = PACK_ANY_REAL },
+    { "idle_time", AT(profile.idle_time), .type = PACK_ANY_REAL },
+    { "slice_time", AT(profile.slice_time), .type = PACK_ANY_REAL },
+    { "time_by_share", AT(profile.time_by_share), PACK_FLAG, .mask = 1 },
+};
+
+static const struct pack_column facts[] = {
+    { "name", AT(fact.key), .type = PACK_TEXT },
+    { "value", AT(fact.value), .type = PACK_TEXT },
+};
+
+static const struct pack_column notes[] = {
+    { "text", AT(note), .type = PACK_TEXT },
+};
+
+static const struct pack_column modules[] = {
+    { "name", AT(module.name), .type = PACK_TEXT },
+    { "path", AT(module.path), .type = PACK_TEXT },
+    { "build_id", AT(module.build_id), .type = PACK_TEXT },
+    { "is_program", AT(module.is_program), PACK_FLAG, .mask = 1 },
+};
+
+static const struct pack_column nodes[] = {
+    { "kind", AT(node.kind), .type = PACK_WORD },
+    { "parent", AT(node.is.parent), PACK_ANY_ROW, .target = PACK_NODES },
+    { "module", AT(node.is.module), PACK_ANY_ROW, .target = PACK_MODULES },
+    { "name", AT(node.is.name), .type = PACK_TEXT },
+    { "symbol", AT(node.is.symbol), .type = PACK_TEXT },
+    { "file", AT(node.is.file), .type = PACK_NAME },
+    { "line", AT(node.is.line), .type = PACK_NONZERO },
+    { "last_line", AT(node.is.last_line), .type = PACK_NONZERO },
+    { "category", AT(node.is.category), .type = PACK_TEXT },
+    { "number", AT(node.is.number), .type = PACK_NUMBER },
+    { "pairing", AT(node.is.pairing), .type = PACK_NONZERO },
+    { "options", AT(node.is.options), .type = PACK_NAME },
+    { "remark", AT(node.is.remark), .type = PACK_NAME },
+    { "is_inferred", AT(node.is.flags), PACK_FLAG, .mask = HL_INFERRED },
+    { "is_suspect", AT(node.is.flags), PACK_FLAG, .mask = HL_SUSPECT },
+    { "is_unnamed", AT(node.is.flags), PACK_FLAG, .mask = HL_UNNAMED },
+    { "is_adopted", AT(node.is.flags), PACK_FLAG, .mask = HL_PARENT_UNKNOWN },
+    { "is_parallel", AT(node.is.flags), PACK_FLAG, .mask = HL_PARALLEL },
+};
+
+static const struct pack_column splits[] = {
+    { "node", AT(split.function), PACK_ROW, .target = PACK_NODES },
+    { "category", AT(split.key), .type = PACK_TEXT },
+    { "fraction", AT(split.fraction), .type = PACK_REAL },
+};
+
+static const struct pack_column places[] = {
+    { "file", AT(place.file), .type = PACK_NAME },
+    { "line", AT(place.line), .type = PACK_NONZERO },
+    { "inlined", AT(place.inlined), .type = PACK_NAME },
+    { "caller", AT(place.caller), PACK_ANY_ROW, .target = PACK_PLACES },
+};
+
+static const struct pack_column sites[] = {
+    { "module", AT(site.module), PACK_ANY_ROW, .target = PACK_MODULES },
+    { "file_offset", AT(site.offset), .type = PACK_WIDE },
+    { "node", AT(site.node), PACK_ROW, .target = PACK_NODES },
+    { "place", AT(site.place), PACK_ANY_ROW, .target = PACK_PLACES },
+};
+
+static const struct pack_column frames[] = {
+    { "site", AT(frame.site), PACK_ROW, .target = PACK_SITES },
+    { "caller", AT(frame.caller), PACK_ANY_ROW, .target = PACK_FRAMES },
+};
+
+static const struct pack_column threads[] = {
+    { "host", AT(thread.host), .type = PACK_TEXT },
+    { "rank", AT(thread.rank), .type = PACK_NUMBER },
+    { "pid", AT(thread.pid), .type = PACK_NUMBER },
+    { "tid", AT(thread.tid), .type = PACK_NUMBER },
+    { "command", AT(thread.command), .type = PACK_TEXT },
+};
+
+static const struct pack_column events[] = {
+    { "name", AT(event.name), .type = PACK_TEXT },
+    { "unit", AT(event.unit), .type = PACK_TEXT },
+    { "is_default", AT(event.is_default), PACK_FLAG, .mask = 1 },
+    { "count", AT(event.total.count), .type = PACK_ANY_REAL },
+    { "samples", AT(event.total.samples), .type = PACK_ANY_REAL },
+    { "time", AT(event.total.time), .type = PACK_ANY_REAL },
+    { "unlisted", AT(event.unlisted), .type = PACK_ANY_REAL },
+    { "seconds_per_count", AT(event.seconds_per_count), .type = PACK_ANY_REAL },
+    { "in_percent", AT(event.in_percent), PACK_FLAG, .mask = 1 },
+    { "has_stacks", AT(event.has_stacks), PACK_FLAG, .mask = 1 },
+};
+
+static const struct pack_column figures[] = {
+    { "event", AT(figure.event), PACK_ROW, .target = PACK_EVENTS },
+    { "node", AT(figure.node), PACK_ROW, .target = PACK_NODES },
+    { "metric", AT(figure.metric), .type = PACK_WORD },
+    { "value", AT(figure.value), .type = PACK_REAL },
+};
+
+static const struct pack_column costs[] = {
+    { "event", AT(cost.event), PACK_ROW, .target = PACK_EVENTS },
+    { "site", AT(cost.is.site), PACK_ROW, .target = PACK_SITES },
+    { "caller", AT(cost.is.callers), PACK_ANY_ROW, .target = PACK_FRAMES },
+    { "thread", AT(cost.is.thread), PACK_ANY_ROW, .target = PACK_THREADS },
+    { "slice", AT(cost.is.slice), .type = PACK_INTEGER },
+    { "count", AT(cost.is.weight.count), .type = PACK_ANY_REAL },
+    { "samples", AT(cost.is.weight.samples), .type = PACK_ANY_REAL },
+    { "time", AT(cost.is.weight.time), .type = PACK_ANY_REAL },
+};
+
+static const struct pack_column edges[] = {
+    { "event", AT(edge.event), PACK_ROW, .target = PACK_EVENTS },
+    { "caller", AT(edge.is.caller), PACK_ROW, .target = PACK_NODES },
+    { "callee", AT(edge.is.callee), PACK_ROW, .target = PACK_NODES },
+    { "count", AT(edge.is.count), .type = PACK_ANY_REAL },
+    { "calls", AT(edge.is.calls), .type = PACK_ANY_REAL },
+};
+
+static const struct pack_column code[] = {
+    { "node", AT(code.function), PACK_ROW, .target = PACK_NODES },
+    { "architecture", AT(code.architecture), .type = PACK_WORD },
+    { "address", AT(code.address), .type = PACK_WIDE },
+    { "file_offset", AT(code.offset), .type = PACK_WIDE },
+    { "built_at", AT(code.built_at), .type = PACK_WIDE },
+    { "bytes", AT(code.bytes), .type = PACK_BYTES },
+};
+
+static const struct pack_column stretches[] = {
+    { "code", AT(stretch.code), PACK_ROW, .target = PACK_CODE },
+    { "start", AT(stretch.is.at), .type = PACK_INTEGER },
+    { "node", AT(stretch.is.node), PACK_ROW, .target = PACK_NODES },
+    { "place", AT(stretch.is.place), PACK_ANY_ROW, .target = PACK_PLACES },
+};
+
+static const struct pack_column labels[] = {
+    { "code", AT(label.code), PACK_ROW, .target = PACK_CODE },
+    { "address", AT(label.is.address), .type = PACK_WIDE },
+    { "name", AT(label.is.name), .type = PACK_TEXT },
+};
+
+static const struct pack_column checksums[] = {
+    { "module", AT(checksum.module), PACK_ROW, .target = PACK_MODULES },
+    { "file", AT(checksum.file), .type = PACK_NAME },
+    { "md5", AT(checksum.md5), .type = PACK_BYTES },
+};
+
+static const struct pack_column sources[] = {
+    { "file", AT(source.file), .type = PACK_NAME },
+    { "modified_at", AT(source.modified_at), .type = PACK_WIDE },
+    { "text", AT(source.text), .type = PACK_BYTES },
+};
+
+#define TABLE(columns) #columns, columns, HL_COUNT_OF(columns)
+
+static const struct pack_table tables[PACK_TABLES] = {
+    [PACK_NAMES] = { TABLE(names), .has_id = true },
+    [PACK_PROFILES] = { TABLE(profiles), .has_id = true },
+    [PACK_FACTS] = { TABLE(facts), .has_id = false },
+    [PACK_NOTES] = { TABLE(notes), .has_id = false },
+    [PACK_MODULES] = { TABLE(modules), .has_id = true },
+    [PACK_NODES] = { TABLE(nodes), .has_id = true },
+    [PACK_SPLITS] = { TABLE(splits), .has_id = false },
+    [PACK_PLACES] = { TABLE(places), .has_id = true },
+    [PACK_SITES] = { TABLE(sites), .has_id = true },
+    [PACK_FRAMES] = { TABLE(frames), .has_id = true },
+    [PACK_THREADS] = { TABLE(threads), .has_id = true },
+    [PACK_EVENTS] = { TABLE(events), .has_id = true },
+    [PACK_FIGURES] = { TABLE(figures), .has_id = false },
+    [PACK_COSTS] = { TABLE(costs), .has_id = false },
+    [PACK_EDGES] = { TABLE(edges), .has_id = false },
+    [PACK_CODE] = { TABLE(code), .has_id = true },
+    [PACK_STRETCHES] = { TABLE(stretches), .has_id = false },
+    [PACK_LABELS] = { TABLE(labels), .has_id = false },
+    [PACK_CHECKSUMS] = { TABLE(checksums), .has_id = false },
+    [PACK_SOURCES] = { TABLE(sources), .has_id = false },
+};
+
+const struct pack_table *hl_pack_table(enum pack_table_id table)
+{
+    return &tables[table];
+}
+
+static const char *declared_type(enum pack_type type)
+{
+    if (type == PACK_TEXT || type == PACK_WORD)
+        return " TEXT";
+    if (type == PACK_REAL || type == PACK_ANY_REAL)
+        return " REAL";
+    return type == PACK_BYTES ? " BLOB" : " INT";
+}
+
+static void define_column(struct hl_buf *out, const struct pack_column *column)
+{
+    hl_buf_puts(out, column->name);
+    hl_buf_puts(out, declared_type(column->type));
+    if (column->type == PACK_NAME || column->type == PACK_ROW || column->type == PACK_ANY_ROW) {
+        hl_buf_puts(out, " REFERENCES ");
+        hl_buf_puts(out, tables[column->type == PACK_NAME ? PACK_NAMES : column->target].name);
+    }
+}
+
+void hl_pack_definition(struct hl_buf *out, enum pack_table_id table)
+{
+    const struct pack_table *info = &tables[table];
+    hl_buf_puts(out, "CREATE TABLE ");
+    hl_buf_puts(out, info->name);
+    hl_buf_puts(out, info->has_id ? " (id INTEGER PRIMARY KEY, " : " (");
+    hl_buf_puts(out, hl_pack_is_by_profile(table) ? "profile INT, " : "");
+    for (size_t i = 0; i < info->column_count; i++) {
+        define_column(out, &info->columns[i]);
+        hl_buf_puts(out, i + 1 < info->column_count ? ", " : ")");
+    }
+}
+
+const char *hl_pack_views(void)
+{
+    return "CREATE VIEW node_functions AS\n"
+           "  WITH RECURSIVE tree (node, function) AS (\n"
+           "    SELECT id, id FROM nodes WHERE parent IS NULL\n"
+           "    UNION ALL SELECT id, function FROM nodes JOIN tree ON parent = node)\n"
+           "  SELECT * FROM tree;\n"
+
+           "CREATE VIEW samples AS\n"
+           "  SELECT c.profile, host, rank, tid, slice, m.name AS module, function AS "
+           "function_id,\n"
+           "    f.name AS function, category, text AS file, p.line,\n"
+           "    c.count, c.samples, c.time, c.count * seconds_per_count AS cpu_time\n"
+           "  FROM costs c JOIN events e ON e.id = event AND is_default\n"
+           "    JOIN sites s ON s.id = site JOIN node_functions USING (node)\n"
+           "    JOIN nodes f ON f.id = function LEFT JOIN modules m ON m.id = f.module\n"
+           "    LEFT JOIN threads t ON t.id = thread LEFT JOIN places p ON p.id = place\n"
+           "    LEFT JOIN names n ON n.id = p.file;\n"
+
+           "CREATE VIEW stated AS\n"
+           "  SELECT g.profile, node, kind, n.name, text AS file, line, metric, value\n"
+           "  FROM figures g JOIN events e ON e.id = event AND is_default\n"
+           "    JOIN nodes n ON n.id = node LEFT JOIN names ON names.id = file;\n";
+}
+
+const char *hl_pack_kind_word(size_t kind)
+{
+    static const char *const words[] = {
+        [HL_FUNCTION] = "function", [HL_LOOP] = "loop", [HL_COPY] = "copy"
+    };
+    return kind < HL_COUNT_OF(words) ? words[kind] : NULL;
+}
+
+const char *hl_pack_architecture_word(size_t architecture)
+{
+    static const char *const words[] = { [HL_X86_64] = "x86_64", [HL_AARCH64] = "aarch64" };
+    return architecture < HL_COUNT_OF(words) ? words[architecture] : NULL;
+}

@@ -1,0 +1,173 @@
+/* From a study to rows. */
+#include "hotloop/pack/pack.h"
+#include "pack/environment.h"
+#include "pack/row_writer.h"
+#include "pack/save.h"
+
+#define PUT(writer, table, ...) hl_pack_put((writer), (table), &(union pack_row){ __VA_ARGS__ })
+
+static const char packed_from[] = "packed from";
+
+static void put_fact(struct pack_writer *writer, const struct hl_profile *profile,
+                     struct hl_fact fact)
+{
+    struct hl_str key = hl_name_str(profile->names, fact.key);
+    if (hl_str_is(key, HL_FACT_COMMAND) || hl_str_is(key, "recorded with")) {
+        struct hl_buf line = { 0 };
+        hl_hide_environment(&line, hl_name_str(profile->names, fact.value), profile);
+        fact.value = hl_intern(profile->names, hl_buf_str(&line));
+        hl_buf_free(&line);
+    }
+    PUT(writer, PACK_FACTS, .fact = fact);
+}
+
+static void put_remarks(struct pack_writer *writer, const struct hl_profile *profile)
+{
+    HL_EACH (const struct hl_fact, fact, &profile->facts)
+        put_fact(writer, profile, *fact);
+    if (!hl_profile_fact(profile, packed_from))
+        PUT(writer, PACK_FACTS,
+            .fact = { hl_intern(profile->names, hl_str_of(packed_from)),
+                      hl_intern(profile->names, hl_str_of(profile->format)) });
+    HL_EACH (const hl_name, note, &profile->notes)
+        PUT(writer, PACK_NOTES, .note = *note);
+}
+
+static void put_structure(struct pack_writer *writer, const struct hl_profile *profile)
+{
+    HL_EACH (const struct hl_module, module, &profile->modules)
+        PUT(writer, PACK_MODULES, .module = *module);
+    HL_EACH (const struct hl_node, node, &profile->nodes)
+        PUT(writer, PACK_NODES, .node = { *node, hl_str_of(hl_pack_kind_word(node->kind)) });
+    HL_EACH (const struct hl_share, split, &profile->splits)
+        PUT(writer, PACK_SPLITS, .split = *split);
+    HL_EACH (const struct hl_place, place, &profile->places)
+        PUT(writer, PACK_PLACES, .place = *place);
+    HL_EACH (const struct hl_site, site, &profile->sites)
+        PUT(writer, PACK_SITES, .site = *site);
+    HL_EACH (const struct hl_frame, frame, &profile->frames)
+        PUT(writer, PACK_FRAMES, .frame = *frame);
+    HL_EACH (const struct hl_thread, thread, &profile->threads)
+        PUT(writer, PACK_THREADS, .thread = *thread);
+}
+
+static void put_figures(struct pack_writer *writer, hl_event_id event,
+                        const struct hl_columns *stated)
+{
+    struct hl_buf metric = { 0 };
+    for (hl_measure measure = 0; measure < HL_MEASURES; measure++) {
+        hl_buf_cut(&metric, 0);
+        hl_measure_id(&metric, measure);
+        for (hl_node_id node = 0; node < stated->of[measure].count; node++) {
+            double value = stated->of[measure].at[node];
+            if (isfinite(value))
+                PUT(writer, PACK_FIGURES, .figure = { event, node, hl_buf_str(&metric), value });
+        }
+    }
+    hl_buf_free(&metric);
+}
+
+static void put_event(struct pack_writer *writer, const struct hl_profile *profile, hl_event_id id)
+{
+    const struct hl_event *event = &profile->events.at[id];
+    PUT(writer, PACK_EVENTS,
+        .event = { .name = event->name,
+                   .unit = event->unit,
+                   .total = event->total,
+                   .unlisted = event->unlisted,
+                   .seconds_per_count = event->seconds_per_count,
+                   .is_default = id == profile->default_event,
+                   .in_percent = event->in_percent,
+                   .has_stacks = event->has_stacks });
+    put_figures(writer, id, &event->stated);
+    HL_EACH (const struct hl_cost, cost, &event->costs)
+        PUT(writer, PACK_COSTS, .cost = { id, *cost });
+    HL_EACH (const struct hl_edge, edge, &event->edges)
+        PUT(writer, PACK_EDGES, .edge = { id, *edge });
+}
+
+static void put_code(struct pack_writer *writer, const struct hl_code *code, uint32_t index)
+{
+    PUT(writer, PACK_CODE,
+        .code = { .function = code->function,
+                  .architecture = hl_str_of(hl_pack_architecture_word(code->architecture)),
+                  .bytes = hl_buf_str(&code->bytes),
+                  .address = code->address,
+                  .offset = code->offset,
+                  .built_at = code->built_at });
+    HL_EACH (const struct hl_stretch, stretch, &code->stretches)
+        PUT(writer, PACK_STRETCHES, .stretch = { index, *stretch });
+    HL_EACH (const struct hl_label, label, &code->labels)
+        PUT(writer, PACK_LABELS, .label = { index, *label });
+}
+
+static void put_codes(struct pack_writer *writer, const struct hl_codes *codes)
+{
+    for (uint32_t i = 0; i < codes->all.count; i++)
+        put_code(writer, codes->all.at[i], i);
+    HL_EACH (const struct hl_checksum, sum, &codes->checksums)
+        PUT(writer, PACK_CHECKSUMS,
+            .checksum = { sum->module, sum->file, { (const char *)sum->md5, HL_MD5_SIZE } });
+}
+
+static void put_sources(struct pack_writer *writer, const struct hl_codes *codes)
+{
+    HL_EACH (const struct hl_carried_source, source, &codes->sources)
+        PUT(writer, PACK_SOURCES,
+            .source = { source->file, source->modified_at, hl_buf_str(&source->text) });
+}
+
+static void put_profile(struct pack_writer *writer, const struct hl_profile *profile, uint32_t run,
+                        hl_name label)
+{
+    PUT(writer, PACK_PROFILES,
+        .profile = { .run = run,
+                     .input = profile->input + 1,
+                     .label = label,
+                     .repeats = profile->repeats,
+                     .clock_start = profile->clock_start,
+                     .wall_time = profile->wall_time,
+                     .idle_time = profile->idle_time,
+                     .slice_time = profile->slice_time,
+                     .time_by_share = profile->time_by_share });
+    put_remarks(writer, profile);
+    put_structure(writer, profile);
+    for (hl_event_id event = 0; event < profile->events.count; event++)
+        put_event(writer, profile, event);
+    if (profile->codes)
+        put_codes(writer, profile->codes);
+}
+
+/* A lone run that has no label of its own will be named after the pack. */
+static void put_study(struct pack_writer *writer, const struct hl_study *study, bool with_source)
+{
+    uint32_t run = 0;
+    for (uint32_t i = 0; i < study->profiles.count; i++) {
+        const struct hl_profile *profile = study->profiles.at[i];
+        run += run < study->runs.count && study->runs.at[run].first_profile == i;
+        bool takes_runs_label = !profile->unplaced && study->runs.count > 1;
+        put_profile(writer, profile, profile->unplaced ? 0 : run,
+                    takes_runs_label ? study->runs.at[run - 1].label : profile->label);
+        if (with_source && profile->codes)
+            put_sources(writer, profile->codes);
+    }
+}
+
+bool hl_pack_write(const struct hl_study *study, const char *path, struct hl_pack_options options,
+                   struct hl_error *err)
+{
+    struct pack_writer writer;
+    struct hl_str bytes = { 0 };
+    hl_pack_writer_start(&writer, &study->names);
+    put_study(&writer, study, options.with_source);
+    const char *problem = hl_pack_writer_finish(&writer, &bytes);
+    bool ok = false;
+    if (bytes.length > (size_t)HL_LARGEST_PACK_MB << 20)
+        hl_fail(err, "%s: it would be larger than the limit of %d MiB", path, HL_LARGEST_PACK_MB);
+    else if (problem)
+        hl_fail(err, "%s: %s", path, problem);
+    else
+        ok = hl_save_whole(path, bytes, options.replace, err);
+    hl_pack_writer_free(&writer);
+    return ok;
+}
