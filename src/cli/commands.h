@@ -35,5 +35,6 @@ enum hl_status hl_command_browse(struct hl_session *session);
 enum hl_status hl_command_report(struct hl_session *session);
 enum hl_status hl_command_summary(struct hl_session *session);
 enum hl_status hl_command_check(struct hl_session *session);
+enum hl_status hl_command_pack(struct hl_session *session);
 
 #endif

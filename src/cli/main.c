@@ -24,6 +24,7 @@ static enum hl_status run(struct hl_session *session, int argc, char **argv)
         [HL_REPORT] = hl_command_report,
         [HL_SUMMARY] = hl_command_summary,
         [HL_CHECK] = hl_command_check,
+        [HL_PACK] = hl_command_pack,
     };
     struct hl_request *request = &session->request;
     if (!hl_parse_request(request, argc, argv, &session->err))

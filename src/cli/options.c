@@ -9,6 +9,7 @@ static const struct hl_command_info commands[HL_COMMANDS] = {
     [HL_REPORT] = { "report", "INPUT...", "print the tree" },
     [HL_SUMMARY] = { "summary", "INPUT...", "print the findings" },
     [HL_CHECK] = { "check", "--slower-than PCT OLD NEW", "fail if NEW is slower, for CI" },
+    [HL_PACK] = { "pack", "-o FILE INPUT...", "save all in one file that opens anywhere" },
 };
 
 const struct hl_command_info *hl_command_info(enum hl_command command)
@@ -149,6 +150,9 @@ static const struct hl_option options[] = {
       AT(callers) },
     { "slower-than", "PCT", "the slowdown that check allows", .only = 1U << HL_CHECK,
       .take = take_percent, AT(slower_than) },
+    { "output", "FILE", "where to write", 'o', .only = 1U << HL_PACK, AT(output) },
+    { "with-source", NULL, "pack the source files of hot code too", .only = 1U << HL_PACK,
+      .take = take_flag, AT(with_source) },
     { "symfs", "DIR", "look for binaries under this directory", AT(load.symfs) },
     { "theme", "THEME", "a theme's name or file", AT(theme) },
     { "config", "FILE", "read this config, not the usual one", AT(config) },

@@ -7,7 +7,7 @@
 #include "hotloop/report/format.h"
 #include "hotloop/view/options.h"
 
-enum hl_command { HL_BROWSE, HL_REPORT, HL_SUMMARY, HL_CHECK, HL_COMMANDS };
+enum hl_command { HL_BROWSE, HL_REPORT, HL_SUMMARY, HL_CHECK, HL_PACK, HL_COMMANDS };
 
 struct hl_command_info {
     const char *name; /* "" for browsing */
@@ -35,6 +35,8 @@ struct hl_request {
     enum hl_level level; /* of --by */
     bool has_level;
     const char *callers;
+    const char *output;
+    bool with_source;
     const char *theme, *config;
     bool help, version;
     const char *open_run; /* while parsing: the --run that takes the next inputs */

@@ -1,12 +1,13 @@
 /* The table of formats. The surest probes come first. */
 #include "read/reader.h"
 
-extern const struct hl_reader hl_perf_data_reader, hl_maqao_experiment_reader, hl_maqao_html_reader,
-    hl_maqao_lprof_reader, hl_maqao_text_reader, hl_perf_report_reader;
+extern const struct hl_reader hl_pack_reader, hl_perf_data_reader, hl_maqao_experiment_reader,
+    hl_maqao_html_reader, hl_maqao_lprof_reader, hl_maqao_text_reader, hl_perf_report_reader;
 
 static const struct hl_reader *const readers[] = {
-    &hl_perf_data_reader,   &hl_maqao_experiment_reader, &hl_maqao_html_reader,
-    &hl_maqao_lprof_reader, &hl_maqao_text_reader,       &hl_perf_report_reader,
+    &hl_pack_reader,        &hl_perf_data_reader,   &hl_maqao_experiment_reader,
+    &hl_maqao_html_reader,  &hl_maqao_lprof_reader, &hl_maqao_text_reader,
+    &hl_perf_report_reader,
 };
 
 static void explain_directory(const struct hl_source *source, struct hl_error *err)
