@@ -1,0 +1,110 @@
+#include "cli/record/packing.h"
+
+#include "hotloop/pack/job.h"
+#include "hotloop/pack/pack.h"
+#include "hotloop/read/load.h"
+#include "pack/save.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void state_number(struct hl_profile *profile, const char *key, uint32_t number)
+{
+    hl_name text = hl_internf(profile->names, "%u", number);
+    hl_set_fact(profile, key, hl_name_str(profile->names, text));
+}
+
+static void state_launch(struct hl_profile *profile, const struct hl_footage *footage)
+{
+    const struct hl_launch *launch = footage->launch;
+    hl_set_fact(profile, HL_FACT_JOB, hl_str_of(launch->job));
+    hl_set_fact(profile, HL_FACT_HOST, hl_str_of(launch->host));
+    state_number(profile, HL_FACT_RANK, launch->rank);
+    if (launch->ranks)
+        state_number(profile, HL_FACT_RANKS, launch->ranks);
+    if (footage->repeat)
+        state_number(profile, HL_FACT_REPEAT, footage->repeat);
+}
+
+/* perf's own command line tells only of its scratch file and of the process it was attached to. */
+static void state_command(struct hl_profile *profile, const struct hl_footage *footage)
+{
+    struct hl_buf line = { 0 };
+    for (const char *const *word = footage->command; *word; word++)
+        hl_buf_printf(&line, "%s ", *word);
+    hl_set_fact(profile, HL_FACT_COMMAND, hl_buf_str(&line));
+    hl_set_fact(profile, "recorded with", HL_STR("hotloop record"));
+    hl_buf_free(&line);
+}
+
+static void state_end(struct hl_profile *profile, const struct hl_footage *footage)
+{
+    if (footage->cut_because) {
+        profile->wall_time = profile->idle_time = HL_UNKNOWN;
+        hl_add_note(profile, "Only the start of the run was recorded: %s.", footage->cut_because);
+    }
+    if (WIFSIGNALED(footage->status))
+        hl_add_note(profile, "The command was ended by signal %d (%s).", WTERMSIG(footage->status),
+                    strsignal(WTERMSIG(footage->status)));
+    else if (footage->status)
+        hl_add_note(profile, "The command failed with status %d.", WEXITSTATUS(footage->status));
+}
+
+bool hl_pack_footage(const struct hl_footage *footage)
+{
+    struct hl_study study = { 0 };
+    struct hl_buf path = { 0 };
+    struct hl_error err;
+    hl_buf_printf(&path, "%s/", footage->directory);
+    hl_rank_file_name(&path, footage->repeat, footage->launch->rank);
+    bool ok = hl_load(&study, footage->path, &(struct hl_load_options){ 0 }, &err);
+    if (ok) {
+        state_launch(study.profiles.at[0], footage);
+        state_command(study.profiles.at[0], footage);
+        state_end(study.profiles.at[0], footage);
+        hl_pack_gather(&study);
+        ok = hl_pack_write(&study, path.at, (struct hl_pack_options){ 0 }, &err);
+    }
+    if (!ok)
+        hl_rank_complain(footage->launch, "no pack: %s", err.text);
+    hl_study_free(&study);
+    hl_buf_free(&path);
+    return ok;
+}
+
+static bool copy_file(const char *from, const char *to)
+{
+    struct stat status;
+    struct hl_error ignored;
+    int file = open(from, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (bytes == MAP_FAILED)
+        return false;
+    bool ok = hl_save_whole(to, (struct hl_str){ bytes, size }, false, &ignored);
+    munmap(bytes, size);
+    return ok;
+}
+
+/* Their directory is private, as perf's own files are. */
+bool hl_rescue_footage(const struct hl_footage *footage)
+{
+    struct hl_buf path = { 0 };
+    hl_buf_printf(&path, "%s/unpacked/", footage->directory);
+    mkdir(path.at, S_IRWXU);
+    hl_rank_file_name(&path, footage->repeat, footage->launch->rank);
+    hl_buf_cut(&path, path.length - strlen(HL_PACK_SUFFIX));
+    hl_buf_puts(&path, ".data");
+    bool ok = copy_file(footage->path, path.at);
+    if (ok)
+        hl_rank_complain(footage->launch, "the raw recording is kept as %s", path.at);
+    hl_buf_free(&path);
+    return ok;
+}

@@ -1,0 +1,23 @@
+/* A take: one execution of the command, with its recording and packing. */
+#ifndef HOTLOOP_SRC_CLI_RECORD_TAKE_H
+#define HOTLOOP_SRC_CLI_RECORD_TAKE_H
+
+#include "cli/record/launch.h"
+#include "cli/record/perf.h"
+#include "cli/record/signals.h"
+
+/* What all takes share. */
+struct hl_recorder {
+    const char *const *command; /* ends with NULL */
+    const char *output;         /* the directory that the user named */
+    struct hl_buf directory; /* the one that we got; empty until there is something to put there */
+    struct hl_sampling sampling;
+    struct hl_launch launch;
+    struct hl_signals signals;
+};
+
+/* Runs the command once, whatever becomes of perf, and returns its status as waitpid gives it.
+ * `repeat` counts from 1, or is 0 without --repeat. */
+int hl_record_take(struct hl_recorder *recorder, uint32_t repeat);
+
+#endif
