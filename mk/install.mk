@@ -25,7 +25,9 @@ install: $(BUILD)/relocatable/hotloop $(foreach file,$(DATA),$(call source_of,$(
 	$(QUIET)for file in $(DATA); do \
 		install -D -m 644 "$${file%:*}" '$(ROOT)'/"$${file#*:}" || exit 1; done
 	$(QUIET)rm -rf '$(ROOT)/lib/hotloop'
-	$(QUIET)scripts/copy-libraries.sh $(PROGRAM) '$(CURDIR)/.deps' '$(ROOT)/lib/hotloop'
+ifneq ($(CONDA),)
+	$(QUIET)scripts/bundle-libraries.sh $(PROGRAM) '$(CURDIR)/.deps' '$(ROOT)/lib/hotloop'
+endif
 	@echo 'Installed $(ROOT)/bin/hotloop'
 
 ## make uninstall    remove what install put under the same PREFIX

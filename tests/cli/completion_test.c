@@ -31,6 +31,7 @@ static void check_shell(void *state, const struct shell *shell)
     expect_completion(term, "hotloop repo", "hotloop report");
     expect_completion(term, "hotloop report --basel", "--baseline");
     expect_completion(term, "hotloop report --format mar", "--format markdown");
+    expect_completion(term, "hotloop check --slow", "--slower-than");
     expect_completion(term, "hotloop --group=cat", "--group=category");
     expect_completion(term, "hotloop --metric max_time_p", "--metric max_time_pct");
     expect_completion(term, "hotloop --theme mono", "--theme monochrome");
