@@ -175,7 +175,7 @@ struct hl_balance hl_balance_of(const struct hl_workers *workers, enum hl_load l
 {
     static const double deviations = 3.5, per_median_deviation = 1.4826, least_gap = 0.1;
     size_t count = workers->all.count;
-    struct hl_balance balance = { .mean = workers->sum[load] / (double)count };
+    struct hl_balance balance = { 0 };
     double *values = HL_NEW(double, count);
     for (size_t i = 0; i < count; i++) {
         values[i] = workers->all.at[i].load[load];

@@ -201,7 +201,8 @@ void hl_open_threads(struct hl_app *app)
     if (!threads->screen.count && hl_view_runs(&app->view) == 1) {
         hl_app_close(app);
         hl_app_warn(app, "%s", no_threads);
-    } else if (table->workers.row_waiting >= table->workers.sum[HL_LOAD_ROW] / 2) {
+    } else if (threads->screen.count &&
+               table->workers.row_waiting >= table->workers.sum[HL_LOAD_ROW] / 2) {
         /* Those who wait most are not the cause: it is those who work most. */
         table->sort = HL_LOAD_WORK;
         hl_worker_table_sort(table);

@@ -46,7 +46,7 @@ void hl_workers_sort(struct hl_workers *workers, enum hl_load load, bool reverse
 
 /* How one load is spread over the workers, of which there is at least one. */
 struct hl_balance {
-    double least, mean, median, most;
+    double least, median, most;
     size_t busy;                  /* how many have any of it */
     double low_fence, high_fence; /* a load outside these is an outlier */
 };
