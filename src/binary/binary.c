@@ -15,6 +15,7 @@ enum hl_located hl_binary_open(struct hl_binary *binary, const struct hl_search 
         !hl_symbols_add_elf(&binary->symbols, &binary->elf, ".symtab"))
         hl_symbols_add_elf(&binary->symbols, &binary->elf, ".dynsym");
     hl_symbols_settle(&binary->symbols);
+    binary->unwind = hl_unwind_index_of(&binary->elf);
     return located;
 }
 
@@ -50,7 +51,7 @@ bool hl_binary_function_at(struct hl_binary *binary, uint64_t address, struct hl
     const struct hl_symbol *symbol = symbol_at(binary, address);
     if (symbol)
         *function = *symbol;
-    return symbol || hl_unwind_extent(&binary->elf, address, function);
+    return symbol || hl_unwind_extent(&binary->elf, &binary->unwind, address, function);
 }
 
 bool hl_binary_code(const struct hl_binary *binary, const struct hl_symbol *function,

@@ -3,7 +3,7 @@
 #define HOTLOOP_BINARY_BINARY_H
 
 #include "binary/locate.h"
-#include "binary/symbols.h"
+#include "binary/unwind.h"
 #include "hotloop/binary/instruction.h"
 
 /* All zeros is "not open". */
@@ -11,7 +11,8 @@ struct hl_binary {
     struct hl_elf elf;
     struct hl_elf debug; /* open only if the debug data is in a file of its own */
     struct hl_symbols symbols, stubs;
-    bool has_stubs;          /* they are read on first need */
+    struct hl_unwind_index unwind;
+    bool has_stubs;          /* the stubs are read on first need */
     struct hl_map returning; /* whether the function at an address can return, once asked */
 };
 

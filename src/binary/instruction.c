@@ -18,6 +18,7 @@ bool hl_decode_all(struct hl_instructions *out, enum hl_architecture architectur
 {
     bool valid = true;
     out->count = 0;
+    HL_RESERVE(out, bytes.length / 3); /* few functions have shorter instructions on average */
     for (size_t at = 0; at < bytes.length; at += HL_LAST(out).length) {
         HL_PUSH(out, hl_decode(architecture, hl_str_from(bytes, at), address + at));
         valid &= HL_LAST(out).flow != HL_INVALID;

@@ -2,8 +2,6 @@
 
 #include "hotloop/base/sort.h"
 
-#include <dwarf.h>
-
 /* Chooses among aliases as perf does, so that both tools call a function the same. */
 static bool is_better_alias(const struct hl_symbol *a, const struct hl_symbol *b)
 {
@@ -132,37 +130,4 @@ bool hl_symbols_add_elf(struct hl_symbols *symbols, const struct hl_elf *elf, co
             HL_PUSH(&symbols->all, symbol);
     }
     return true;
-}
-
-/* .eh_frame_hdr holds, after a header, the sorted starts of functions, each with the address of
- * its record. Every linker writes both as 32-bit distances from the section. */
-bool hl_unwind_extent(const struct hl_elf *elf, uint64_t address, struct hl_symbol *extent)
-{
-    enum { HEADER = 12, ROW = 8, SIZE_IN_RECORD = 12 };
-    static const char usual[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
-                                  DW_EH_PE_datarel | DW_EH_PE_sdata4 };
-    GElf_Shdr section;
-    if (!hl_elf_section(elf, ".eh_frame_hdr", &section))
-        return false;
-    struct hl_str index = hl_str_slice(hl_elf_bytes_at(elf, section.sh_addr), 0, section.sh_size);
-    if (index.length < HEADER || memcmp(index.at, usual, sizeof usual) != 0)
-        return false;
-    const char *rows = index.at + HEADER;
-    size_t low = 0, high = HL_MIN((index.length - HEADER) / ROW, hl_little_endian(rows - 4, 4));
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (section.sh_addr + hl_displacement(rows + middle * ROW, 4) <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (!low)
-        return false;
-    const char *row = rows + (low - 1) * ROW;
-    struct hl_str record = hl_elf_bytes_at(elf, section.sh_addr + hl_displacement(row + 4, 4));
-    if (record.length < SIZE_IN_RECORD + 4)
-        return false;
-    *extent = (struct hl_symbol){ .start = section.sh_addr + hl_displacement(row, 4) };
-    extent->end = extent->start + hl_little_endian(record.at + SIZE_IN_RECORD, 4);
-    return address < extent->end;
 }

@@ -35,7 +35,4 @@ void hl_symbols_free(struct hl_symbols *symbols);
  * names last as long as `elf` is open. */
 bool hl_symbols_add_elf(struct hl_symbols *symbols, const struct hl_elf *elf, const char *section);
 
-/* The extent of the function around an address by the unwinding tables, which survive `strip`. */
-bool hl_unwind_extent(const struct hl_elf *elf, uint64_t address, struct hl_symbol *extent);
-
 #endif
