@@ -29,6 +29,11 @@ void hl_binary_close(struct hl_binary *binary)
     *binary = (struct hl_binary){ 0 };
 }
 
+bool hl_binary_was_overwritten(const struct hl_binary *binary)
+{
+    return hl_elf_was_overwritten(&binary->elf) || hl_elf_was_overwritten(&binary->debug);
+}
+
 static const struct hl_symbol *symbol_at(struct hl_binary *binary, uint64_t address)
 {
     const struct hl_symbol *symbol = hl_symbols_find(&binary->symbols, address);

@@ -20,6 +20,9 @@ enum hl_located hl_binary_open(struct hl_binary *binary, const struct hl_search 
                                struct hl_str path, struct hl_str build_id);
 void hl_binary_close(struct hl_binary *binary);
 
+/* Whether its files are no longer as they were when it was opened. It must then be closed. */
+bool hl_binary_was_overwritten(const struct hl_binary *binary);
+
 /* The name of the function or stub that starts at an address, or NULL. */
 const char *hl_binary_name_at(struct hl_binary *binary, uint64_t address);
 

@@ -106,13 +106,11 @@ static bool skip_to_files(struct cursor *cursor)
 void hl_add_checksums(struct hl_profile *profile, hl_module_id module, struct hl_debug_info *info,
                       struct hl_debug_unit *unit)
 {
-    struct cursor cursor = { .rest = hl_str_from(hl_elf_section_bytes(info->elf, ".debug_line"),
+    struct cursor cursor = { .rest = hl_str_from(info->line_tables,
                                                  hl_die_number(&unit->die, DW_AT_stmt_list)) };
     Dwarf_Files *files;
-    if (unit->has_checksums || !skip_to_files(&cursor) ||
-        dwarf_getsrcfiles(&unit->die, &files, NULL) != 0)
+    if (!skip_to_files(&cursor) || dwarf_getsrcfiles(&unit->die, &files, NULL) != 0)
         return;
-    unit->has_checksums = true;
     struct list list = take_list_start(&cursor);
     for (size_t i = 0; i < list.entry_count; i++) {
         struct hl_str md5 = take_entry(&cursor, list);

@@ -148,10 +148,11 @@ static void index_units(struct hl_debug_info *info)
 void hl_debug_info_open(struct hl_debug_info *info, const struct hl_binary *binary,
                         const struct hl_search *search)
 {
-    info->elf = file_with_dwarf(binary);
-    info->effort = hl_debug_info_opening_effort(binary);
-    hide_unused_sections(info->elf);
-    info->dwarf = dwarf_begin_elf(info->elf->handle, DWARF_C_READ, NULL);
+    const struct hl_elf *elf = file_with_dwarf(binary);
+    info->effort = info->inflated = hl_debug_info_opening_effort(binary);
+    hide_unused_sections(elf);
+    info->dwarf = dwarf_begin_elf(elf->handle, DWARF_C_READ, NULL);
+    info->line_tables = hl_elf_section_bytes(elf, ".debug_line");
     if (info->dwarf && attach_common_file(info, search))
         index_units(info);
     else

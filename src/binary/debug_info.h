@@ -26,18 +26,18 @@ struct hl_debug_unit {
     HL_VEC(Dwarf_Die) functions; /* also those that are only inlined */
     struct hl_ranges ranges;     /* of the functions */
     const char *directory;       /* of the compilation */
-    bool has_checksums;          /* in the profile */
 };
 
 /* All zeros is "none". */
 struct hl_debug_info {
     Dwarf *dwarf, *common;
-    const struct hl_elf *elf;
+    struct hl_str line_tables; /* the section */
     struct hl_elf common_elf;
     HL_VEC(struct hl_debug_unit) units;
     struct hl_ranges ranges; /* of the units */
     struct hl_map paths;     /* from libdw's text of a file name to its hl_name */
-    size_t effort;           /* bytes of DWARF read so far */
+    size_t inflated;         /* bytes, when it was opened */
+    size_t effort;           /* bytes of DWARF read since this was cleared */
 };
 
 /* About how many bytes opening it would have to inflate. */

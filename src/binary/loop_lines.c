@@ -103,7 +103,7 @@ static struct survey survey_from(const struct work *work, const struct hl_place 
             const struct hl_place *place = seen_from(work->profile, work->places[i], exit);
             survey.placed += work->places[i] != HL_NONE;
             survey.in_frame += place != NULL;
-            if (!tells(work, place) || place->file != exit->file)
+            if (!place || !tells(work, place) || place->file != exit->file)
                 continue;
             survey.above += place->line < exit->line;
             survey.lowest = HL_MIN(survey.lowest, place->line);

@@ -28,10 +28,9 @@ static enum hl_located open_binary(struct hl_module_work *module, const struct h
                           hl_name_str(naming->profile->names, module_of(module, naming)->build_id));
 }
 
-static void close_binary(struct hl_module_work *module)
+static void close_binary(struct hl_module_work *module, struct hl_spares *spares)
 {
-    hl_debug_info_close(&module->info);
-    hl_binary_close(&module->binary);
+    hl_leave_binary(spares, &module->binary, &module->info);
     module->has_tried_info = false;
 }
 
@@ -148,12 +147,13 @@ static void name_file_code(struct hl_module_work *module, struct hl_naming *nami
         fall_short(module, naming, HL_BINARY_UNCHECKED, module->share);
     find_functions(module, naming);
     if (!module->functions.count)
-        close_binary(module);
+        close_binary(module, NULL);
 }
 
 void hl_module_name_functions(struct hl_module_work *module, struct hl_naming *naming)
 {
-    if (module->kind == HL_IN_KERNEL && hl_kernel_read_more(&naming->kernel, &naming->search))
+    if (module->kind == HL_IN_KERNEL &&
+        hl_kernel_read_more(&naming->kernel, &naming->search, hl_spare_kernel(naming->spares)))
         return;
     if (module->kind == HL_IN_KERNEL)
         name_kernel_code(module, naming);
@@ -166,7 +166,7 @@ void hl_module_name_functions(struct hl_module_work *module, struct hl_naming *n
 
 static void open_debug_info(struct hl_module_work *module, const struct hl_naming *naming)
 {
-    if (!module->has_tried_info)
+    if (!module->has_tried_info && !hl_take_binary(naming->spares, &module->binary, &module->info))
         hl_debug_info_open(&module->info, &module->binary, &naming->search);
     module->has_tried_info = true;
 }
@@ -228,17 +228,18 @@ static void add_details(struct hl_module_work *module, struct hl_naming *naming,
 void hl_module_add_details(struct hl_module_work *module, struct hl_naming *naming,
                            double least_share, size_t effort)
 {
-    size_t start = module->info.effort, decoded = 0;
+    size_t decoded = 0;
+    module->info.effort = 0;
     for (; module->next_function < module->functions.count; module->next_function++) {
         struct hl_hit_function *function = &module->functions.at[module->next_function];
-        if (function->share < least_share || module->info.effort - start + decoded > effort)
+        if (function->share < least_share || module->info.effort + decoded > effort)
             return;
         open_debug_info(module, naming);
         if (!function->has_details && module->binary.elf.handle)
             add_details(module, naming, function);
         decoded += function->extent.end - function->extent.start;
     }
-    close_binary(module);
+    close_binary(module, naming->spares);
 }
 
 static struct hl_hit_function *function_with(const struct hl_module_work *module,
@@ -260,9 +261,8 @@ const struct hl_hit_function *hl_module_revisit(struct hl_module_work *module,
     struct hl_hit_function *function = function_with(module, naming->profile, site);
     if (!function)
         return NULL;
-    if (hl_elf_was_overwritten(&module->binary.elf) ||
-        hl_elf_was_overwritten(&module->binary.debug))
-        close_binary(module);
+    if (hl_binary_was_overwritten(&module->binary))
+        close_binary(module, NULL);
     if (!module->binary.elf.handle)
         open_binary(module, naming);
     if (!module->binary.elf.handle)
@@ -275,7 +275,7 @@ const struct hl_hit_function *hl_module_revisit(struct hl_module_work *module,
 
 void hl_module_work_free(struct hl_module_work *module)
 {
-    close_binary(module);
+    close_binary(module, NULL);
     HL_VEC_FREE(&module->functions);
     HL_VEC_FREE(&module->stretches);
 }

@@ -5,12 +5,13 @@
 
 #include "binary/loop_nodes.h"
 #include "binary/shortfalls.h"
-#include "binary/symbol_lists.h"
+#include "binary/spares.h"
 
 /* What all modules of a profile share. */
 struct hl_naming {
     struct hl_profile *profile;
     struct hl_search search;
+    struct hl_spares *spares; /* may be NULL */
     struct hl_kernel kernel;
     struct hl_shortfalls shortfalls;
     double total; /* cost of the default event */

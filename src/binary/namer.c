@@ -137,7 +137,7 @@ static bool advance(struct namer *namer)
             return true;
         }
     }
-    hl_kernel_free(&namer->naming.kernel);
+    hl_leave_kernel(namer->naming.spares, &namer->naming.kernel);
     for (; namer->next_to_detail < namer->modules.count; namer->next_to_detail++) {
         struct hl_module_work *module = &namer->modules.at[namer->next_to_detail];
         if (module->next_function < module->functions.count) {
@@ -188,6 +188,7 @@ void hl_name_sites(struct hl_profile *profile, const struct hl_origin *origin)
     namer->naming = (struct hl_naming){
         .profile = profile,
         .search = search_for(profile, origin),
+        .spares = origin->spares,
         .kernel = { .build_id = kernel_build_id(profile),
                     .anchor = hl_name_str(profile->names, origin->kernel_symbol),
                     .anchor_was = origin->kernel_at },

@@ -1,29 +1,32 @@
 #include "binary/shortfalls.h"
 
 #include "hotloop/base/sort.h"
+#include "hotloop/model/builder.h"
+#include "hotloop/model/category.h"
+
+/* The share of the cost from which a cause gets a note. Below that it is only a fact. */
+#define WORTH_A_NOTE 0.05
 
 static const struct wording {
-    const char *what, *remedy;
-    double least_share; /* that is worth a note */
+    const char *fact, *what, *remedy;
 } wordings[HL_SHORTFALLS] = {
-    [HL_BINARY_MISSING] = { "Binary not found, so no names",
-                            "Copy the recorded files to a directory, and add --symfs DIR.", 0.001 },
-    [HL_BINARY_CHANGED] = { "Binary changed since the recording, so no names",
+    [HL_BINARY_MISSING] = { "missing binaries", "Binary not found, so no names",
+                            "Copy the recorded files to a directory, and add --symfs DIR." },
+    [HL_BINARY_CHANGED] = { "changed binaries", "Binary changed since the recording, so no names",
                             "Put the recorded build in a directory and add --symfs DIR, or record "
-                            "again.",
-                            0.001 },
-    [HL_BINARY_UNCHECKED] = { "No build id, so the binary is trusted for being older than the "
+                            "again." },
+    [HL_BINARY_UNCHECKED] = { "no build id",
+                              "No build id, so the binary is trusted for being older than the "
                               "recording",
-                              "To be sure, record with --buildid-mmap.", 0 },
-    [HL_DEBUG_DATA_MISSING] = { "No debug data, so no source lines",
-                                "Compile with -g, or install the library's debug package.", 0.005 },
-    [HL_KERNEL_UNKNOWN] = { "No symbols of the recorded kernel, so no names",
-                            "They need the same kernel, and a /proc/kallsyms that shows addresses.",
-                            0.005 },
-    [HL_JIT_MAP_MISSING] = { "No list of the code made at run time, so no names",
+                              "To be sure, record with --buildid-mmap." },
+    [HL_DEBUG_DATA_MISSING] = { "no debug data", "No debug data, so no source lines",
+                                "Compile with -g, or install the library's debug package." },
+    [HL_KERNEL_UNKNOWN] = { "no kernel symbols", "No symbols of the recorded kernel, so no names",
+                            "They need the same kernel, and a /proc/kallsyms that shows "
+                            "addresses." },
+    [HL_JIT_MAP_MISSING] = { "no JIT map", "No list of the code made at run time, so no names",
                              "Have the runtime write /tmp/perf-PID.map; on another host, copy it "
-                             "to DIR/tmp and add --symfs DIR.",
-                             0.001 },
+                             "to DIR/tmp and add --symfs DIR." },
 };
 
 void hl_add_shortfall(struct hl_shortfalls *shortfalls, enum hl_shortfall cause,
@@ -63,48 +66,66 @@ static void add_modules(struct hl_buf *out, const struct hl_profile *profile, co
         hl_buf_printf(out, " and %zu more", count - MOST_LISTED);
 }
 
-/* 0 if it is not worth one. */
-static hl_name word_note(const struct hl_shortfalls *shortfalls, enum hl_shortfall cause,
-                         const struct hl_profile *profile)
+/* Users compile their programs and their own libraries, but not the runtimes and the system. */
+static bool is_users_own(const struct hl_profile *profile, hl_module_id id)
+{
+    const struct hl_module *module = &profile->modules.at[id];
+    struct hl_str path = hl_name_str(profile->names, module->path);
+    const char *category =
+        hl_guess_category(hl_name_str(profile->names, module->name), false, HL_STR(""));
+    return module->is_program || (hl_str_is(hl_str_of(category), "Others") &&
+                                  !hl_str_starts(path, "/usr/lib") && !hl_str_starts(path, "/lib"));
+}
+
+/* Appends the cost, the modules and the remedy. Returns the share that the user can act on. */
+static double add_details(struct hl_buf *out, const struct hl_shortfalls *shortfalls,
+                          enum hl_shortfall cause, const struct hl_profile *profile)
 {
     const double *shares = shortfalls->shares[cause].at;
     struct hl_keyed *modules = HL_NEW(struct hl_keyed, shortfalls->shares[cause].count);
     size_t count = 0;
-    double total = 0;
+    double total = 0, curable = 0;
     for (hl_module_id module = 0; module < shortfalls->shares[cause].count; module++) {
         if (!hl_known(shares[module]))
             continue;
         modules[count++] = (struct hl_keyed){ hl_sort_key(shares[module], true), module };
         total += shares[module];
+        if (cause != HL_DEBUG_DATA_MISSING || is_users_own(profile, module))
+            curable += shares[module];
     }
-    struct hl_buf text = { 0 };
-    if (total >= wordings[cause].least_share) {
-        hl_buf_printf(&text, "%s, for ", wordings[cause].what);
-        add_share(&text, total);
-        hl_buf_puts(&text, " of the cost: ");
-        add_modules(&text, profile, shares, modules, count);
-        hl_buf_printf(&text, ". %s", wordings[cause].remedy);
-    }
-    hl_name note = hl_intern(profile->names, hl_buf_str(&text));
-    hl_buf_free(&text);
+    add_share(out, total);
+    hl_buf_puts(out, " of the cost: ");
+    add_modules(out, profile, shares, modules, count);
+    hl_buf_printf(out, ". %s", wordings[cause].remedy);
     free(modules);
-    return note;
+    return curable;
+}
+
+static void replace_note(struct hl_profile *profile, hl_name *old, hl_name note)
+{
+    size_t at = 0;
+    while (at < profile->notes.count && profile->notes.at[at] != *old)
+        at++;
+    if (at == profile->notes.count)
+        HL_PUSH(&profile->notes, note);
+    profile->notes.at[at] = *old = note;
 }
 
 void hl_note_shortfalls(struct hl_shortfalls *shortfalls, struct hl_profile *profile)
 {
+    struct hl_buf details = { 0 };
     for (enum hl_shortfall cause = 0; cause < HL_SHORTFALLS; cause++) {
-        hl_name note = shortfalls->changed[cause] ? word_note(shortfalls, cause, profile) : 0;
-        shortfalls->changed[cause] = false;
-        if (!note)
+        if (!shortfalls->changed[cause])
             continue;
-        size_t at = 0;
-        while (at < profile->notes.count && profile->notes.at[at] != shortfalls->notes[cause])
-            at++;
-        if (at == profile->notes.count)
-            HL_PUSH(&profile->notes, note);
-        profile->notes.at[at] = shortfalls->notes[cause] = note;
+        shortfalls->changed[cause] = false;
+        hl_buf_cut(&details, 0);
+        if (add_details(&details, shortfalls, cause, profile) >= WORTH_A_NOTE)
+            replace_note(
+                profile, &shortfalls->notes[cause],
+                hl_internf(profile->names, "%s, for %s", wordings[cause].what, details.at));
+        hl_set_fact(profile, wordings[cause].fact, hl_buf_str(&details));
     }
+    hl_buf_free(&details);
 }
 
 void hl_shortfalls_free(struct hl_shortfalls *shortfalls)

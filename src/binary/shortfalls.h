@@ -1,4 +1,5 @@
-/* The notes on what could not be named: one for each cause, with its modules and their cost. */
+/* What could not be named: a fact for each cause, and a note if it matters, with its modules and
+ * their cost. */
 #ifndef HOTLOOP_BINARY_SHORTFALLS_H
 #define HOTLOOP_BINARY_SHORTFALLS_H
 
@@ -25,7 +26,7 @@ struct hl_shortfalls {
 void hl_add_shortfall(struct hl_shortfalls *shortfalls, enum hl_shortfall cause,
                       hl_module_id module, double share);
 
-/* Brings the profile's notes up to date. */
+/* Brings the profile's facts and notes up to date. */
 void hl_note_shortfalls(struct hl_shortfalls *shortfalls, struct hl_profile *profile);
 
 void hl_shortfalls_free(struct hl_shortfalls *shortfalls);

@@ -133,12 +133,26 @@ static void add_kernel_symbol(struct hl_kernel *kernel, struct hl_str line)
     HL_PUSH(&kernel->symbols.all, symbol);
 }
 
-bool hl_kernel_read_more(struct hl_kernel *kernel, const struct hl_search *search)
+static void begin_list(struct hl_kernel *kernel, const struct hl_search *search,
+                       struct hl_kernel *spare)
+{
+    kernel->begun = true;
+    kernel->list = kernel->anchor_was ? open_kernel_list(kernel, search) : NULL;
+    if (!kernel->list || !spare || !hl_str_equal(spare->build_id, kernel->build_id) ||
+        !hl_str_equal(spare->anchor, kernel->anchor))
+        return;
+    hl_kernel_free(kernel);
+    kernel->anchor_is = spare->anchor_is;
+    kernel->symbols = spare->symbols;
+    spare->symbols = (struct hl_symbols){ 0 };
+}
+
+bool hl_kernel_read_more(struct hl_kernel *kernel, const struct hl_search *search,
+                         struct hl_kernel *spare)
 {
     enum { LINES_AT_A_TIME = 20000 };
-    if (!kernel->begun && kernel->anchor_was)
-        kernel->list = open_kernel_list(kernel, search);
-    kernel->begun = true;
+    if (!kernel->begun)
+        begin_list(kernel, search, spare);
     if (!kernel->list)
         return false;
     struct hl_buf line = { 0 };

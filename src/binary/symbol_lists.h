@@ -23,8 +23,10 @@ struct hl_kernel {
     struct hl_symbols symbols;
 };
 
-/* Reads some of the list, which is long. Returns false once there is no more. */
-bool hl_kernel_read_more(struct hl_kernel *kernel, const struct hl_search *search);
+/* Reads some of the list, which is long. Returns false once there is no more. If `spare` is not
+ * NULL and has read the same list, its symbols are taken instead. */
+bool hl_kernel_read_more(struct hl_kernel *kernel, const struct hl_search *search,
+                         struct hl_kernel *spare);
 
 /* Whether the list that was read holds for the kernel itself, or for its loaded modules. */
 bool hl_kernel_is_known(const struct hl_kernel *kernel, bool loaded_module);

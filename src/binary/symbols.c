@@ -125,7 +125,7 @@ bool hl_symbols_add_elf(struct hl_symbols *symbols, const struct hl_elf *elf, co
         struct hl_symbol symbol = { .start = start,
                                     .end = start + entry.st_size,
                                     .name = names.at + entry.st_name,
-                                    .binding = binding_of(&entry) };
+                                    .binding = (uint8_t)binding_of(&entry) };
         if ((entry.st_size || bound_by_section(elf, &entry, &symbol)) && symbol.start < symbol.end)
             HL_PUSH(&symbols->all, symbol);
     }

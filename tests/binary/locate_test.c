@@ -259,6 +259,36 @@ static void many_missing_binaries_make_one_note_with_the_costliest(void **state)
         "for 100.0% of the cost: lib2.so (60.0%), lib0.so (30.0%), lib3.so (9.9%) and 2 more.");
 }
 
+static void a_small_shortfall_is_a_fact_but_no_note(void **state)
+{
+    struct hl_profile *profile = begin_made_up(*state);
+    add_cost(profile, hl_find_module(profile, HL_STR("[heap]")), 1, 96);
+    add_cost(profile, hl_find_module(profile, HL_STR("/no/such/lib.so")), 1, 4);
+    name_made_up(*state, profile, here);
+
+    assert_int_equal(profile->notes.count, 0);
+    assert_contains(hl_name_text(profile->names, hl_profile_fact(profile, "missing binaries")),
+                    "4.0% of the cost: lib.so.");
+}
+
+static void debug_data_that_was_slow_to_open_serves_the_next_profile(void **state)
+{
+    must_run(*state, "seq 30000 | sed 's/.*/int unused&;/' > $S/many.c");
+    struct hl_profile *first = given_library(*state, LIBRARY " -gz $S/many.c");
+    struct hl_profile *second = begin_made_up(*state);
+    struct hl_origin origin = { .spares = hl_spares_new() };
+    cover_section(second,
+                  add_module(*state, second, hl_name_text(first->names, first->modules.at[0].path)),
+                  ".text");
+    check_complete(*state, first, origin);
+    /* The second profile finds only a copy without debug data. */
+    must_run(*state, "mkdir $S/flat; strip -g $S/lib.so -o $S/flat/lib.so");
+    origin.symfs = scratch_path(&((struct fixture *)*state)->scratch, "flat");
+
+    check_complete(*state, second, origin);
+    hl_spares_free(origin.spares);
+}
+
 static void a_module_that_hardly_counts_is_named_later(void **state)
 {
     struct fixture *fixture = *state;
@@ -289,6 +319,8 @@ int main(void)
         PROGRAM_TEST(a_cached_kernel_is_moved_to_where_it_was_but_its_modules_are_unknown),
         PROGRAM_TEST(another_kernel_gets_no_names_from_this_one),
         PROGRAM_TEST(many_missing_binaries_make_one_note_with_the_costliest),
+        PROGRAM_TEST(a_small_shortfall_is_a_fact_but_no_note),
+        PROGRAM_TEST(debug_data_that_was_slow_to_open_serves_the_next_profile),
         PROGRAM_TEST(a_module_that_hardly_counts_is_named_later),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,6 +9,12 @@
 
 #include "hotloop/model/profile.h"
 
+/* Keeps what is slow to read, such as the kernel's symbols, from one profile for the next. They
+ * must all have the same `names`. Free it once none of them does further steps or fetches code. */
+struct hl_spares;
+struct hl_spares *hl_spares_new(void);
+void hl_spares_free(struct hl_spares *spares);
+
 /* What a recording tells of where and when it was made; all zeros is "nothing". Texts are copied.
  */
 struct hl_origin {
@@ -17,6 +23,7 @@ struct hl_origin {
     hl_name kernel_symbol; /* a symbol of the kernel, such as "_text", */
     uint64_t kernel_at;    /* and its address during the recording */
     hl_name kernel_release;
+    struct hl_spares *spares; /* may be NULL */
 };
 
 /* Names at once the modules that matter for a first screen, by their share of the default event's
