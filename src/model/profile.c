@@ -26,6 +26,13 @@ hl_name hl_profile_fact(const struct hl_profile *profile, const char *key)
     return 0;
 }
 
+double hl_profile_threads(const struct hl_profile *profile)
+{
+    double threads;
+    struct hl_str fact = hl_name_str(profile->names, hl_profile_fact(profile, HL_FACT_THREADS));
+    return hl_parse_number(fact, &threads) && threads > 0 ? threads : HL_UNKNOWN;
+}
+
 hl_event_id hl_profile_find_event(const struct hl_profile *profile, hl_name name)
 {
     for (hl_event_id event = 0; event < profile->events.count; event++) {

@@ -67,8 +67,8 @@ static bool is_of_use(const struct hl_app *app, enum hl_action action)
     case HL_DO_SOURCE:
         return figures->profile->places.count || figures->profile->codes;
     case HL_DO_THREADS:
-        return figures->threads > 1 ||
-               (figures->profile->put_off.step && !hl_known(figures->threads));
+        return hl_profile_threads(figures->profile) > 1 &&
+               (figures->threads > 1 || figures->profile->put_off.step);
     case HL_DO_CALLS:
         return figures->event && (figures->event->has_stacks || figures->event->edges.count);
     case HL_DO_TIMELINE:
@@ -105,7 +105,8 @@ void hl_put_browser_hints(struct hl_canvas *canvas, const struct hl_app *app)
 static bool act_on_folds(struct hl_outline *outline, enum hl_action action)
 {
     size_t *cursor = &outline->list.cursor;
-    bool open = outline->lines.at[*cursor].open;
+    struct hl_line line = outline->lines.at[*cursor];
+    bool open = line.open && !line.partly;
     switch (action) {
     case HL_DO_TOGGLE:
         (open ? hl_outline_fold : hl_outline_unfold)(outline, *cursor);
@@ -116,7 +117,7 @@ static bool act_on_folds(struct hl_outline *outline, enum hl_action action)
         return true;
     case HL_DO_FOLD:
         hl_outline_fold(outline, *cursor);
-        *cursor = open ? *cursor : hl_outline_parent(outline, *cursor);
+        *cursor = line.open ? *cursor : hl_outline_parent(outline, *cursor);
         return true;
     case HL_DO_UNFOLD_SUBTREE:
         hl_outline_unfold_subtree(outline, *cursor);

@@ -110,6 +110,8 @@ static enum hl_role format_comparison(struct hl_buf *out, const struct hl_view *
         .base = hl_item_value(&view->groups, item, view->baseline, field.measure),
         .change = hl_item_delta(&view->groups, item, view->baseline, field.run, field.measure),
     };
+    if (!hl_known(figures.value) && !hl_known(figures.base))
+        figures.change = HL_UNKNOWN;
     enum hl_role role = hl_format_figures(out, view, field, figures, width);
     return hl_is_judged(view, field) ? hl_verdict_role(difference_of(view, field, item).verdict)
                                      : role;

@@ -72,7 +72,7 @@ static void add_input_name(struct hl_buf *out, const struct hl_view *view)
 static void add_one_run(struct hl_buf *out, const struct hl_view *view)
 {
     const struct hl_figures *figures = hl_run_figures(&view->tree, 0);
-    hl_name threads = hl_profile_fact(figures->profile, HL_FACT_THREADS);
+    double threads = figures->narrowed ? figures->threads : hl_profile_threads(figures->profile);
     if (hl_run_repeats(&view->tree, 0) > 1)
         hl_buf_printf(out, "   %u repeats", hl_run_repeats(&view->tree, 0));
     if (view->tree.amount != HL_COVERAGE &&
@@ -81,11 +81,8 @@ static void add_one_run(struct hl_buf *out, const struct hl_view *view)
         hl_format_amount(out, view, 0, view->tree.amount,
                          hl_run_total(&view->tree, 0, view->tree.amount));
     }
-    if (figures->threads > 1)
-        hl_buf_printf(out, "   %.0f threads", figures->threads);
-    else if (threads && !figures->narrowed &&
-             strcmp(hl_name_text(view->tree.names, threads), "1") != 0)
-        hl_buf_printf(out, "   %s threads", hl_name_text(view->tree.names, threads));
+    if (threads > 1)
+        hl_buf_printf(out, "   %.0f threads", threads);
 }
 
 static void add_runs(struct hl_buf *out, const struct hl_table *table, int room)

@@ -122,7 +122,7 @@ static bool has_word(struct hl_str text, struct hl_str wanted)
 static void add_own_words(struct hl_buf *out, const struct hl_view *view, const hl_name *values,
                           uint32_t run, int room)
 {
-    enum { LONGEST_TO_COMPARE = 4096 };
+    enum { LONGEST_TO_COMPARE = 8192, MOST_LINES = 3 };
     struct hl_str rest = hl_name_str(view->tree.names, values[run]), word;
     if ((int)rest.length <= room || rest.length > LONGEST_TO_COMPARE) {
         hl_buf_add(out, rest);
@@ -132,7 +132,12 @@ static void add_own_words(struct hl_buf *out, const struct hl_view *view, const 
         bool shared = true;
         for (uint32_t other = 0; shared && other < hl_view_runs(view); other++)
             shared = has_word(hl_name_str(view->tree.names, values[other]), word);
-        if (!shared)
+        if ((int)out->length > MOST_LINES * room) {
+            hl_buf_puts(out, "…");
+            return;
+        }
+        /* gcc spells -march=native out as a hundred features. */
+        if (!shared && !hl_str_starts(word, "-mno-"))
             hl_buf_printf(out, "%.*s ", HL_STR_ARG(word));
         else if (!hl_str_ends(hl_buf_str(out), "… "))
             hl_buf_puts(out, "… ");

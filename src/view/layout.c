@@ -65,7 +65,7 @@ static const struct {
     { HL_FIELD_MODULE, HL_COVERAGE, 7 },
 };
 
-enum { LAST_RANK = 10 };
+enum { FIRST_SPARE_RANK = 7, LAST_RANK = 10 };
 
 struct wish {
     struct hl_field field;
@@ -142,11 +142,10 @@ static void list_wishes(wish_list *wishes, const struct hl_view *view)
         enum hl_metric metric = usual_columns[i].metric;
         int rank = metric == view->tree.amount && metric == HL_COUNT ? 4 : usual_columns[i].rank;
         bool one_thread = (metric == HL_MAX_TIME || metric == HL_THREADS) &&
-                          hl_run_figures(&view->tree, 0)->threads == 1;
-        if (!view->repeats_another[metric])
+                          hl_profile_threads(hl_run_figures(&view->tree, 0)->profile) == 1;
+        if (!view->repeats_another[metric] && !one_thread)
             wish_for(wishes, view,
-                     (struct hl_field){ usual_columns[i].kind, in_step(view, metric), 0 },
-                     one_thread ? LAST_RANK : rank);
+                     (struct hl_field){ usual_columns[i].kind, in_step(view, metric), 0 }, rank);
         if (metric == HL_TIME)
             wish_for_spread(wishes, view);
     }
@@ -159,11 +158,14 @@ static void lay_out_one_run(struct hl_table *table, int width, int name_width)
     const struct hl_view *view = table->view;
     bool wide = width >= HL_WIDE;
     int bar = wide && hl_measure_adds(view->measure) ? 10 : 0;
-    int room =
-        width - clamp(name_width, HL_MIN(30, width / 2), width * 17 / 40) - (bar ? bar + 1 : 0);
+    int names = clamp(name_width, HL_MIN(30, width / 2), width * 17 / 40);
+    int room = width - names - (bar ? bar + 1 : 0);
     wish_list wishes = { 0 };
     list_wishes(&wishes, view);
     for (int rank = 0; rank <= LAST_RANK; rank++) {
+        /* Long names matter more than the last columns. */
+        if (rank == FIRST_SPARE_RANK)
+            room -= clamp(name_width, names, width / 2) - names;
         HL_EACH (struct wish, wish, &wishes) {
             wish->width = width_for(view, wish->field, wide);
             int needed = wish->width + mark_width(view);
@@ -260,7 +262,9 @@ static void lay_out_all_runs(struct hl_table *table, int width, int name_width)
             (delta * (extras.verdict ? 3 : 1) + extras.measure_count) * (USUAL_CELL + marks) +
             (table->blocks ? extras.bar : 0);
         int own = table->blocks ? hl_text_width(table->labels.of_run[run]) + 4 : label;
-        int wider = clamp(HL_MIN(own, WIDEST_LABEL) - beside - cell, 0, room / runs);
+        int wider =
+            clamp(HL_MIN(own, WIDEST_LABEL) - beside - cell, 0, table->blocks ? room : room / runs);
+        room -= table->blocks ? wider : 0;
         add_column(table, (struct hl_field){ HL_FIELD_VALUE, view->measure, run }, cell + wider,
                    extras.bar);
         if (delta)

@@ -27,27 +27,28 @@ static uint64_t fold_key(const struct hl_view *view, struct hl_item item)
                                : hl_pair(bookmark.member.profile, bookmark.member.node);
 }
 
-static bool is_open(const struct hl_outline *outline, struct hl_item item)
+enum fold { FOLDED, OPEN, PARTLY_OPEN };
+
+static enum fold fold_of(const struct hl_outline *outline, struct hl_item item)
 {
-    uint32_t set =
-        outline->folds.entries.count &&
-                (item.row == HL_NONE || outline->view->tree.rows.at[item.row].child_count)
-            ? hl_map_get(&outline->folds, fold_key(outline->view, item))
-            : HL_NONE;
-    if (set != HL_NONE)
-        return set;
-    return outline->all_open || (item.row == HL_NONE && outline->view->filter.text.length);
+    if (item.row != HL_NONE && !outline->view->tree.rows.at[item.row].child_count)
+        return FOLDED;
+    uint32_t set = hl_map_get(&outline->folds, fold_key(outline->view, item));
+    bool shows_matches = item.row == HL_NONE && outline->view->filter.text.length;
+    if (set == HL_NONE || (set == PARTLY_OPEN && shows_matches))
+        return outline->all_open || shows_matches ? OPEN : FOLDED;
+    return (enum fold)set;
 }
 
-static void set_open(struct hl_outline *outline, struct hl_item item, bool open)
+static void set_fold(struct hl_outline *outline, struct hl_item item, enum fold fold)
 {
-    *hl_map_slot(&outline->folds, fold_key(outline->view, item)) = open;
+    *hl_map_slot(&outline->folds, fold_key(outline->view, item)) = fold;
 }
 
 /* A source line with one function that has neither name nor loops has nothing more to show. */
 static bool is_bare_source_line(const struct hl_view *view, struct hl_item item)
 {
-    if (item.row != HL_NONE || view->groups.grouping != HL_BY_SOURCE)
+    if (item.row != HL_NONE || item.group == HL_NONE || view->groups.grouping != HL_BY_SOURCE)
         return false;
     const struct hl_group *group = &view->groups.all.at[item.group];
     hl_row_id only = view->groups.functions.at[group->first];
@@ -60,24 +61,36 @@ bool hl_can_unfold(struct hl_view *view, struct hl_item item)
     return !is_bare_source_line(view, item) && hl_view_has_children(view, item);
 }
 
-/* With `force`, it opens all that it passes. */
-static void add_children(struct hl_outline *outline, hl_line_list *lines, struct hl_item parent,
-                         size_t depth, bool force)
+/* Adds the lines below a line, and returns that line as they leave it. With `force`, it opens all
+ * that it passes. */
+static struct hl_line add_children(struct hl_outline *outline, hl_line_list *lines,
+                                   struct hl_line parent, enum fold fold, bool force)
 {
+    struct hl_view *view = outline->view;
     hl_item_list children = { 0 };
-    hl_view_children(outline->view, parent, &children);
+    if (!is_bare_source_line(view, parent.item))
+        hl_view_children(view, parent.item, &children);
+    parent.open = children.count > 0;
+    parent.partly = fold == PARTLY_OPEN && children.count > HL_FIRST_FEW;
+    children.count = parent.partly ? HL_FIRST_FEW : children.count;
     HL_RESERVE(lines, lines->count + children.count);
-    bool flat = outline->view->tree.rows.count == outline->view->tree.function_count;
+
+    uint16_t depth = hl_item_equal(parent.item, HL_ROOT) ? 0 : (uint16_t)(parent.depth + 1);
+    bool has_loops = view->tree.rows.count > view->tree.function_count;
     HL_EACH (const struct hl_item, child, &children) {
-        bool open = !(flat && child->row != HL_NONE) && (force || is_open(outline, *child)) &&
-                    hl_can_unfold(outline->view, *child);
-        HL_PUSH(lines, (struct hl_line){ *child, (uint16_t)depth, open });
-        if (open && force)
-            set_open(outline, *child, true);
-        if (open)
-            add_children(outline, lines, *child, depth + 1, force);
+        size_t at = lines->count;
+        HL_PUSH(lines, (struct hl_line){ .item = *child, .depth = depth });
+        if (child->row != HL_NONE && !has_loops)
+            continue;
+        if (force && hl_can_unfold(view, *child))
+            set_fold(outline, *child, OPEN);
+        enum fold own = fold_of(outline, *child);
+        struct hl_line line =
+            own == FOLDED ? lines->at[at] : add_children(outline, lines, lines->at[at], own, force);
+        lines->at[at] = line;
     }
     HL_VEC_FREE(&children);
+    return parent;
 }
 
 static int width_of(const struct hl_view *view, struct hl_item item, struct hl_buf *text)
@@ -108,7 +121,7 @@ static void measure_names(struct hl_outline *outline)
 void hl_outline_rebuild(struct hl_outline *outline)
 {
     outline->lines.count = 0;
-    add_children(outline, &outline->lines, HL_ROOT, 0, false);
+    add_children(outline, &outline->lines, (struct hl_line){ .item = HL_ROOT }, OPEN, false);
     if (outline->list.cursor >= outline->lines.count)
         outline->list.cursor = 0;
     measure_names(outline);
@@ -145,38 +158,45 @@ static void splice(struct hl_outline *outline, size_t line, const hl_line_list *
     if (below->count)
         memcpy(&lines->at[line + 1], below->at, below->count * sizeof *lines->at);
     lines->count = new_end + after;
-    lines->at[line].open = below->count > 0;
-    set_open(outline, lines->at[line].item, below->count > 0);
     size_t *cursor = &outline->list.cursor;
     if (*cursor > line)
         *cursor = *cursor < end ? line : *cursor - end + new_end;
 }
 
-static void unfold(struct hl_outline *outline, size_t line, bool force)
+static void refold(struct hl_outline *outline, size_t line, enum fold fold, bool force)
 {
-    struct hl_line parent = outline->lines.at[line];
-    if ((parent.open && !force) || !hl_can_unfold(outline->view, parent.item))
-        return;
+    struct hl_line own = outline->lines.at[line];
     hl_line_list below = { 0 };
-    add_children(outline, &below, parent.item, parent.depth + 1U, force);
+    own.open = own.partly = false;
+    if (fold != FOLDED)
+        own = add_children(outline, &below, own, fold, force);
     splice(outline, line, &below);
+    outline->lines.at[line] = own;
+    set_fold(outline, own.item, fold);
     HL_VEC_FREE(&below);
 }
 
 void hl_outline_unfold(struct hl_outline *outline, size_t line)
 {
-    unfold(outline, line, false);
+    struct hl_line own = outline->lines.at[line];
+    if ((!own.open || own.partly) && hl_can_unfold(outline->view, own.item))
+        refold(outline, line, OPEN, false);
+}
+
+void hl_outline_unfold_partly(struct hl_outline *outline, size_t line)
+{
+    refold(outline, line, PARTLY_OPEN, false);
 }
 
 void hl_outline_unfold_subtree(struct hl_outline *outline, size_t line)
 {
-    unfold(outline, line, true);
+    refold(outline, line, OPEN, true);
 }
 
 void hl_outline_fold(struct hl_outline *outline, size_t line)
 {
     if (outline->lines.at[line].open)
-        splice(outline, line, &(hl_line_list){ 0 });
+        refold(outline, line, FOLDED, false);
 }
 
 size_t hl_outline_parent(const struct hl_outline *outline, size_t line)
@@ -231,7 +251,8 @@ static size_t reveal(struct hl_outline *outline, struct hl_item item)
     size_t above = reveal(outline, parent);
     if (above == HL_NOT_FOUND || is_bare_source_line(outline->view, parent))
         return above;
-    hl_outline_unfold(outline, above);
+    if (!outline->lines.at[above].open || hl_outline_find(outline, item, above) == HL_NOT_FOUND)
+        hl_outline_unfold(outline, above);
     return hl_outline_find(outline, item, above);
 }
 

@@ -87,7 +87,12 @@ static void put_aside(struct hl_canvas *canvas, const struct hl_table *table, st
     for (uint32_t i = 0;
          line.item.row != HL_NONE && i < view->tree.rows.at[line.item.row].member_count; i++)
         flags |= hl_member_node(&view->tree, hl_row_members(&view->tree, line.item.row)[i])->flags;
-    if (flags & HL_SUSPECT) {
+    if (line.partly) {
+        char first[sizeof "  first 3"];
+        snprintf(first, sizeof first, "  first %d", HL_FIRST_FEW);
+        hl_put_cut(canvas, HL_ROLE_FAINT,
+                   room >= (int)strlen(first) ? hl_str_of(first) : HL_STR(" …"), room);
+    } else if (flags & HL_SUSPECT) {
         hl_put_cut(canvas, HL_ROLE_WARNING, HL_STR(" !"), room);
     } else if (flags & HL_PARENT_UNKNOWN) {
         hl_put_cut(canvas, HL_ROLE_FAINT, HL_STR("  (parent unknown)"), room);
@@ -114,7 +119,10 @@ void hl_draw_lines(struct hl_canvas *canvas, const struct hl_table *table,
         hl_tell_apart(table->view, lines, labels, count, i);
         hl_new_list_line(canvas, i == cursor);
         hl_pad_to(canvas, 1 + labels[i].indent);
-        hl_puts(canvas, HL_ROLE_TEXT, lines[i].open ? "▼ " : folded ? "▶ " : "○ ");
+        hl_puts(canvas, HL_ROLE_TEXT,
+                folded || lines[i].partly ? "▶ "
+                : lines[i].open           ? "▼ "
+                                          : "○ ");
         put_highlighted(canvas, hl_buf_str(&labels[i].text), table->highlight);
         put_aside(canvas, table, lines[i], folded);
         if (!put_unplaced(canvas, table, lines[i].item))

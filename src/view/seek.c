@@ -53,20 +53,25 @@ static bool matters(const struct hl_outline *outline, size_t line)
                least_coverage;
 }
 
-/* Unfolds down through the costliest children, unless there are more than `most` of them and they
- * would push a row that matters out of sight. Returns the lines added. */
+/* Unfolds down through the costliest children while they matter. More than `most` of them show only
+ * in part if they would push a row that matters out of sight. Returns the lines added. */
 static int open_within(struct hl_outline *outline, size_t line, int most)
 {
+    struct hl_view *view = outline->view;
     size_t before = outline->lines.count;
     bool is_last = !matters(outline, hl_outline_end_of(outline, line));
-    for (;;) {
-        struct hl_item item = outline->lines.at[line].item;
-        if (!is_last && hl_view_any_child(outline->view, item, count_child, &most))
+    while (line != HL_NOT_FOUND && most > 0 && hl_can_unfold(view, outline->lines.at[line].item)) {
+        struct hl_item item = outline->lines.at[line].item,
+                       child = hl_view_hottest_child(view, item);
+        if (!(hl_item_largest(&view->groups, child, HL_COVERAGE) >= least_coverage))
             break;
-        hl_outline_unfold(outline, line);
-        if (!outline->lines.at[line].open)
-            break;
-        line = hl_outline_find(outline, hl_view_hottest_child(outline->view, item), line);
+        size_t count = outline->lines.count;
+        if (!is_last && hl_view_any_child(view, item, count_child, &(int){ most }))
+            hl_outline_unfold_partly(outline, line);
+        else
+            hl_outline_unfold(outline, line);
+        most -= is_last ? 0 : (int)(outline->lines.count - count);
+        line = hl_outline_find(outline, child, line);
     }
     return (int)HL_MIN(outline->lines.count - before, INT16_MAX);
 }
@@ -144,7 +149,8 @@ static bool uncover(struct search *search, size_t line)
 {
     struct hl_outline *outline = search->outline;
     struct hl_line at = outline->lines.at[line];
-    if (at.open || (at.item.row != HL_NONE && !(search->rows[at.item.row] & MATCHES_BELOW)) ||
+    if ((at.open && !at.partly) ||
+        (at.item.row != HL_NONE && !(search->rows[at.item.row] & MATCHES_BELOW)) ||
         !hl_view_any_child(outline->view, at.item, is_flagged, search))
         return false;
     hl_outline_unfold(outline, line);

@@ -89,6 +89,16 @@ static void nine_runs_fit_in_80_columns_under_their_families(void **state)
                         "○ solve 140.3 130.3 120.3 110.3 100.3 90.26 80.26 70.26 60.26");
 }
 
+static void a_long_group_opens_in_part_so_that_what_follows_it_shows(void **state)
+{
+    given_path(*state, "testdata/pages/compare.txt");
+    const char *screen = explore(*state, 100, 40);
+    assert_contains(screen, "▶ (no source line)  first 3");
+    assert_lacks(screen, "unknown_kernel_region");
+    assert_contains(after_keys(*state, "j j Enter"), "unknown_kernel_region");
+    assert_lacks(after_keys(*state, "Enter"), "○ gomp_team");
+}
+
 static void a_wide_screen_adds_bars_and_more_metrics(void **state)
 {
     three_runs(*state);
@@ -134,6 +144,7 @@ int main(void)
         EXPLORER_TEST(rows_sort_by_any_one_run),
         EXPLORER_TEST(runs_that_do_not_fit_scroll_while_the_baseline_stays),
         EXPLORER_TEST(nine_runs_fit_in_80_columns_under_their_families),
+        EXPLORER_TEST(a_long_group_opens_in_part_so_that_what_follows_it_shows),
         EXPLORER_TEST(a_wide_screen_adds_bars_and_more_metrics),
         EXPLORER_TEST(inferred_and_unplaced_figures_are_marked_and_explained),
         EXPLORER_TEST(without_a_common_unit_the_screen_says_that_it_compares_shares),

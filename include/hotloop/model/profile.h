@@ -227,6 +227,9 @@ void hl_columns_free(struct hl_columns *columns);
 /* A fact's value, or 0. */
 hl_name hl_profile_fact(const struct hl_profile *profile, const char *key);
 
+/* How many threads the whole run had, going by its fact; or unknown. */
+double hl_profile_threads(const struct hl_profile *profile);
+
 /* The event of that name, or HL_NONE. */
 hl_event_id hl_profile_find_event(const struct hl_profile *profile, hl_name name);
 

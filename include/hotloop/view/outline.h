@@ -5,10 +5,13 @@
 #include "hotloop/view/list.h"
 #include "hotloop/view/view.h"
 
+enum { HL_FIRST_FEW = 3 };
+
 struct hl_line {
     struct hl_item item;
     uint16_t depth;
     bool open;
+    bool partly; /* only its first few children show */
 };
 
 typedef HL_VEC(struct hl_line) hl_line_list;
@@ -43,6 +46,8 @@ bool hl_outline_go_to(struct hl_outline *outline, struct hl_bookmark bookmark);
 
 bool hl_can_unfold(struct hl_view *view, struct hl_item item);
 void hl_outline_unfold(struct hl_outline *outline, size_t line);
+/* Shows only the first few children, so that a long list hides nothing that follows it. */
+void hl_outline_unfold_partly(struct hl_outline *outline, size_t line);
 void hl_outline_unfold_subtree(struct hl_outline *outline, size_t line);
 void hl_outline_fold(struct hl_outline *outline, size_t line);
 void hl_outline_set_all(struct hl_outline *outline, bool open);

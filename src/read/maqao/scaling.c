@@ -1,12 +1,5 @@
 #include "read/maqao/scaling.h"
 
-static double threads_of(const struct hl_profile *run)
-{
-    double threads;
-    struct hl_str fact = hl_name_str(run->names, hl_profile_fact(run, HL_FACT_THREADS));
-    return hl_parse_number(fact, &threads) && threads > 0 ? threads : HL_UNKNOWN;
-}
-
 /* A row's seconds; unknown unless most of the run's threads ran it. MAQAO's time is coverage x
  * profiled time, which spreads serial code over all threads, so that it would seem to scale
  * perfectly. The product is more exact than the time in a table that rounds. */
@@ -21,7 +14,7 @@ static double parallel_time(const struct hl_profile *run, double threads, hl_nod
 static void state_against(const struct hl_profile *first, const struct hl_map *first_nodes,
                           struct hl_profile *run)
 {
-    double before = threads_of(first), now = threads_of(run);
+    double before = hl_profile_threads(first), now = hl_profile_threads(run);
     for (hl_node_id node = 0; node < run->nodes.count; node++) {
         hl_node_id twin = hl_map_get(first_nodes, run->nodes.at[node].pairing);
         double speedup = parallel_time(first, before, twin) / parallel_time(run, now, node);
@@ -34,7 +27,7 @@ void hl_state_scaling(struct hl_profile *const *runs, size_t count)
 {
     bool threads_vary = false;
     for (size_t i = 1; i < count; i++)
-        threads_vary |= fabs(threads_of(runs[i]) - threads_of(runs[0])) > 0;
+        threads_vary |= fabs(hl_profile_threads(runs[i]) - hl_profile_threads(runs[0])) > 0;
     if (!threads_vary)
         return;
     const struct hl_profile *first = runs[0];
