@@ -89,8 +89,6 @@ static bool was_inlined(const struct hl_located_item *at, uint32_t run)
 {
     const struct hl_groups *groups = at->groups;
     hl_row_id row = at->item.row;
-    if (row == HL_NONE && groups->all.at[at->item.group].count == 1)
-        row = groups->functions.at[groups->all.at[at->item.group].first];
     return row != HL_NONE && !hl_item_marks(groups, at->item, run) &&
            hl_find_inlined(groups->tree, hl_row_function(groups->tree, row), run).host != HL_NONE;
 }
@@ -270,6 +268,9 @@ struct hl_difference hl_item_difference(const struct hl_groups *groups, struct h
                                         uint32_t baseline, uint32_t run)
 {
     const struct hl_tree *tree = groups->tree;
+    /* A group of one function is that function, and must not show another interval. */
+    if (item.row == HL_NONE && groups->all.at[item.group].count == 1)
+        item.row = groups->functions.at[groups->all.at[item.group].first];
     struct hl_located_item at = { groups, item };
     const char *obstacle = obstacle_between(tree, baseline, run);
     if (!obstacle)

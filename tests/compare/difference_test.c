@@ -56,6 +56,18 @@ static void a_row_must_beat_a_stricter_level_than_the_run(void **state)
     assert_true(solve.low < 0 && solve.p < 0.05);
 }
 
+static void a_group_of_one_function_has_the_interval_of_that_function(void **state)
+{
+    struct runs *runs = *state;
+    given_three(runs, "old", 20, "sin | libm.so.6 | | 1\n");
+    for (int i = 0; i < 3; i++)
+        given_run(runs, "solve | app | | 9\nsetup | app | | 5\nsin | libm.so.6 | | 1.%d\n", i);
+    given_repeats(runs, 3, "new");
+    grouped(runs, HL_BY_MODULE);
+    assert_true(difference_of(runs, "sin").high > 0.1);
+    assert_near(difference_of(runs, "libm").high, difference_of(runs, "sin").high, 0);
+}
+
 static void small_and_thinly_sampled_rows_say_so(void **state)
 {
     given_three(*state, "old", 20, "tiny | app | | 0.01\nthin | app | | 1 samples=2\n");
@@ -159,6 +171,7 @@ int main(void)
         RUNS_TEST(one_repeat_a_side_gives_a_difference_but_no_verdict),
         RUNS_TEST(a_difference_beyond_the_noise_gets_a_verdict_and_an_interval),
         RUNS_TEST(a_row_must_beat_a_stricter_level_than_the_run),
+        RUNS_TEST(a_group_of_one_function_has_the_interval_of_that_function),
         RUNS_TEST(small_and_thinly_sampled_rows_say_so),
         RUNS_TEST(identical_repeats_prove_nothing),
         RUNS_TEST(the_parts_of_a_difference_add_up_to_it),

@@ -5,6 +5,8 @@
 
 #define SOURCE PROGRAMS "regions.c"
 
+enum { MOST_BUILDS = 4 };
+
 /* Each build has a name of its own. */
 static void given_build(struct runs *runs, const char *compiler, const char *source)
 {
@@ -39,7 +41,7 @@ static void assert_lined_up(struct runs *runs, const char *mark, bool is_loop,
     const struct hl_groups *groups = grouped(runs, HL_BY_NOTHING);
     uint32_t line = marked_line(&runs->fixture, SOURCE, mark);
     hl_row_id row = row_at(groups, is_loop, line);
-    for (uint32_t run = 0; run < runs->fixture.study.runs.count; run++) {
+    for (uint32_t run = 0; run < HL_MIN(runs->fixture.study.runs.count, MOST_BUILDS); run++) {
         const struct hl_member *member = NULL;
         if (row == HL_NONE || !hl_row_members_in(groups->tree, row, run, &member))
             fail_msg("run %u lacks %s:\n%s", run, mark, table_of(runs, HL_BY_NOTHING));
@@ -64,7 +66,7 @@ static void regions_and_hot_loops_line_up_across_compilers_and_flags(void **stat
     given_build(*state, "gcc -O3", SOURCE);
     given_build(*state, "clang -O2", SOURCE);
     given_build(*state, "clang -O3", SOURCE);
-    assert_all_lined_up(*state, (const uint32_t[]){ 0, 0, 0, 0 });
+    assert_all_lined_up(*state, (const uint32_t[MOST_BUILDS]){ 0, 0, 0, 0 });
 }
 
 static void twenty_lines_inserted_above_change_no_pairing(void **state)
@@ -74,11 +76,11 @@ static void twenty_lines_inserted_above_change_no_pairing(void **state)
                              " >$S/regions.c");
     given_build(runs, "gcc -O2", SOURCE);
     given_build(runs, "clang -O3", "$S/regions.c");
-    assert_all_lined_up(runs, (const uint32_t[]){ 0, 20 });
+    assert_all_lined_up(runs, (const uint32_t[MOST_BUILDS]){ 0, 20 });
 
     forget_tree(runs);
     given_build(runs, "gcc -O3", "$S/regions.c");
-    assert_all_lined_up(runs, (const uint32_t[]){ 0, 20, 20 });
+    assert_all_lined_up(runs, (const uint32_t[MOST_BUILDS]){ 0, 20, 20 });
 }
 
 static void more_work_in_one_loop_is_charged_to_that_loop(void **state)

@@ -59,7 +59,9 @@ static void say_hot_spot(const struct hl_inquiry *inquiry, struct hl_draft *draf
                own_code, fmin(100, 100 * hot / own_code));
     } else if (loop != HL_NONE) {
         hl_say(inquiry, draft, "%.1f%% is " HL_THE_ROW ".", hot);
-        hl_say(inquiry, draft, " It is in %s.", hl_word_for_row(inquiry, function, HL_SHORT_NAME));
+        const struct hl_node *node = hl_row_node(inquiry->tree, loop);
+        hl_say(inquiry, draft, " It is %s %s.", node->name && node->file ? "inlined into" : "in",
+               hl_word_for_row(inquiry, function, HL_SHORT_NAME));
     } else if (inquiry->sinks[HL_IN_LOOPS] > 0 && !inquiry->tree->rows.at[function].child_count &&
                is_in_program(inquiry, function) && hl_row_node(inquiry->tree, function)->name) {
         hl_say(inquiry, draft, "%.1f%% is %s, which has no loop.", coverage,
