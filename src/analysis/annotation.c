@@ -1,0 +1,237 @@
+#include "hotloop/analysis/annotation.h"
+
+#include "analysis/annotation_parts.h"
+#include "hotloop/model/code.h"
+
+static const struct hl_code_line placeless = { .parent = HL_NONE, .at = { HL_NONE, 0 } };
+
+struct hl_item hl_annotated_item(const struct hl_groups *groups, struct hl_item item)
+{
+    return item.row == HL_NONE
+               ? item
+               : (struct hl_item){ HL_NONE, hl_row_function(groups->tree, item.row) };
+}
+
+static hl_line_id look_up(const struct hl_annotation *annotation, const struct hl_code_line *line,
+                          struct hl_probe *probe)
+{
+    uint64_t hash = hl_hash(hl_hash(0, hl_pair(line->parent, line->inlined)),
+                            hl_pair(line->at.version, line->at.number));
+    *probe = hl_index_probe(&annotation->index, hash);
+    for (hl_line_id id; hl_index_next(&annotation->index, probe, &id);) {
+        const struct hl_code_line *other = &annotation->lines.at[id];
+        if (other->parent == line->parent && other->inlined == line->inlined &&
+            other->at.version == line->at.version && other->at.number == line->at.number)
+            return id;
+    }
+    return HL_NONE;
+}
+
+hl_line_id hl_find_line(struct hl_annotation *annotation, struct hl_code_line line)
+{
+    struct hl_probe probe;
+    hl_line_id id = look_up(annotation, &line, &probe);
+    if (id != HL_NONE)
+        return id;
+    id = (hl_line_id)annotation->lines.count;
+    hl_index_add(&annotation->index, probe, id);
+    HL_PUSH(&annotation->lines, line);
+    for (uint32_t run = 0; run < annotation->runs; run++) {
+        HL_PUSH(&annotation->all, (struct hl_spent){ 0 });
+        HL_PUSH(&annotation->own, (struct hl_spent){ 0 });
+    }
+    return id;
+}
+
+hl_line_id hl_line_without_place(const struct hl_annotation *annotation)
+{
+    struct hl_probe probe;
+    return look_up(annotation, &placeless, &probe);
+}
+
+static hl_line_id line_of(struct hl_annotation *annotation, uint32_t p, hl_module_id module,
+                          hl_place_id id)
+{
+    if (id == HL_NONE)
+        return hl_find_line(annotation, placeless);
+    hl_line_id *known = &annotation->line_of_place[p][id];
+    if (*known != HL_NONE)
+        return *known;
+    const struct hl_place *place = &annotation->sites[p].selection.profile->places.at[id];
+    struct hl_code_line line = placeless;
+    line.inlined = place->inlined;
+    if (place->caller != HL_NONE)
+        line.parent = line_of(annotation, p, module, place->caller);
+    if (place->file && place->line)
+        line.at = hl_versions_locate(&annotation->versions, p, module, place->file, place->line);
+    return *known = hl_find_line(annotation, line);
+}
+
+static void charge_sites(struct hl_annotation *annotation, uint32_t p, uint32_t run)
+{
+    const struct hl_study *study = annotation->groups->tree->study;
+    double part = 1.0 / study->runs.at[run].profile_count;
+    HL_EACH (const struct hl_site_cost, cost, &annotation->sites[p].all) {
+        const struct hl_site *site = &study->profiles.at[p]->sites.at[cost->site];
+        if (!cost->spent.any && site->place == HL_NONE)
+            continue;
+        hl_line_id line = line_of(annotation, p, site->module, site->place);
+        if (cost->spent.any && site->place != HL_NONE)
+            annotation->has_line_costs[run] = annotation->any_line_costs = true;
+        hl_spent_add(&annotation->own.at[(size_t)line * annotation->runs + run], &cost->spent,
+                     part);
+        for (; line != HL_NONE; line = annotation->lines.at[line].parent)
+            hl_spent_add(&annotation->all.at[(size_t)line * annotation->runs + run], &cost->spent,
+                         part);
+    }
+}
+
+/* So that every instruction has a line to lead to. */
+static void add_lines_of_code(struct hl_annotation *annotation, uint32_t p)
+{
+    const struct hl_selection *selection = &annotation->sites[p].selection;
+    const struct hl_profile *profile = selection->profile;
+    for (size_t i = 0; profile->codes && i < profile->codes->all.count; i++) {
+        const struct hl_code *code = profile->codes->all.at[i];
+        if (selection->part[code->function] == 0)
+            continue;
+        HL_EACH (const struct hl_stretch, stretch, &code->stretches) {
+            if (stretch->place != HL_NONE)
+                line_of(annotation, p, profile->nodes.at[code->function].module, stretch->place);
+        }
+    }
+}
+
+/* The first of the selected functions that has a file, or NULL. */
+static const struct hl_node *located_function(const struct hl_selection *selection)
+{
+    for (hl_node_id id = 0; id < selection->profile->nodes.count; id++) {
+        const struct hl_node *node = &selection->profile->nodes.at[id];
+        if (selection->part[id] > 0 && node->kind == HL_FUNCTION && node->file)
+            return node;
+    }
+    return NULL;
+}
+
+static bool has_sound_source(const struct hl_annotation *annotation, uint32_t p)
+{
+    const struct hl_selection *selection = &annotation->sites[p].selection;
+    const struct hl_node *function = located_function(selection);
+    struct hl_source_file source = { 0 };
+    if (function)
+        hl_source_file_find(&source, selection->profile, function->module, function->file,
+                            annotation->versions.search);
+    bool is_sound = hl_source_is_sound(&source);
+    hl_source_file_free(&source);
+    return is_sound;
+}
+
+/* The profile whose version of the source is listed. */
+static uint32_t leading_profile(const struct hl_annotation *annotation, uint32_t run)
+{
+    const struct hl_study *study = annotation->groups->tree->study;
+    for (uint32_t i = 0; annotation->runs > 1 && i < annotation->runs; i++) {
+        uint32_t p = study->runs.at[(run + i) % annotation->runs].first_profile;
+        if (has_sound_source(annotation, p))
+            return p;
+    }
+    return study->runs.at[run].first_profile;
+}
+
+void hl_annotation_make(struct hl_annotation *annotation, const struct hl_groups *groups,
+                        struct hl_item item, uint32_t run, const struct hl_source_search *search)
+{
+    const struct hl_study *study = groups->tree->study;
+    uint32_t count = (uint32_t)study->profiles.count;
+    *annotation = (struct hl_annotation){ .groups = groups,
+                                          .item = item,
+                                          .runs = (uint32_t)study->runs.count,
+                                          .sites = HL_NEW(struct hl_site_costs, count),
+                                          .versions = { .study = study, .search = search },
+                                          .has_line_costs = HL_NEW(bool, study->runs.count),
+.line_of_place = HL_NEW(hl_line_id *, count) };
+    for (uint32_t p = 0; p < count; p++) {
+        hl_site_costs_make(&annotation->sites[p], groups, item, p);
+        annotation->line_of_place[p] = hl_alloc_indexes(study->profiles.at[p]->places.count);
+    }
+    uint32_t leader = leading_profile(annotation, run);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t p = (leader + i) % count;
+        const struct hl_node *function = located_function(&annotation->sites[p].selection);
+        if (function)
+            hl_versions_add_function(&annotation->versions, p, function);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t p = (leader + i) % count;
+        if (groups->tree->run_of[p] != HL_NONE)
+            charge_sites(annotation, p, groups->tree->run_of[p]);
+        add_lines_of_code(annotation, p);
+        hl_add_loop_spans(annotation, p);
+    }
+    hl_arrange_lines(annotation);
+}
+
+void hl_annotation_free(struct hl_annotation *annotation)
+{
+    for (size_t p = 0; p < annotation->versions.study->profiles.count; p++) {
+        hl_site_costs_free(&annotation->sites[p]);
+        free(annotation->line_of_place[p]);
+    }
+    free(annotation->sites);
+    free(annotation->line_of_place);
+    free(annotation->order);
+    free(annotation->has_line_costs);
+    hl_versions_free(&annotation->versions);
+    hl_index_free(&annotation->index);
+    HL_VEC_FREE(&annotation->lines);
+    HL_VEC_FREE(&annotation->all);
+    HL_VEC_FREE(&annotation->own);
+    HL_VEC_FREE(&annotation->loops);
+}
+
+size_t hl_annotation_children(const struct hl_annotation *annotation, hl_line_id parent,
+                              const hl_line_id **first)
+{
+    if (parent == HL_NONE) {
+        *first = &annotation->order[annotation->lines.count - annotation->top_count];
+        return annotation->top_count;
+    }
+    *first = &annotation->order[annotation->lines.at[parent].first_child];
+    return annotation->lines.at[parent].child_count;
+}
+
+static const struct hl_spent *spent_on(const struct hl_annotation *annotation, hl_line_id line,
+                                       uint32_t run, bool own)
+{
+    return &(own ? annotation->own.at : annotation->all.at)[(size_t)line * annotation->runs + run];
+}
+
+double hl_line_value(const struct hl_annotation *annotation, hl_line_id line, uint32_t run,
+                     hl_measure measure)
+{
+    return hl_spent_value(spent_on(annotation, line, run, hl_measure_is_own(measure)), measure);
+}
+
+double hl_line_heat(const struct hl_annotation *annotation, hl_line_id line, bool own)
+{
+    double heat = 0;
+    for (uint32_t run = 0; run < annotation->runs; run++)
+        heat = fmax(heat, hl_spent_value(spent_on(annotation, line, run, own),
+                                         annotation->groups->tree->amount));
+    return heat;
+}
+
+bool hl_line_is_within(const struct hl_annotation *annotation, hl_line_id line, hl_line_id outer)
+{
+    while (line != HL_NONE && line != outer)
+        line = annotation->lines.at[line].parent;
+    return line != HL_NONE;
+}
+
+struct hl_str hl_line_text(const struct hl_annotation *annotation, hl_line_id line)
+{
+    struct hl_position at = annotation->lines.at[line].at;
+    if (at.version == HL_NONE || !hl_version_has_text(&annotation->versions, at.version))
+        return HL_STR("");
+    return hl_source_line(&annotation->versions.all.at[at.version].source, at.number);
+}
