@@ -6,13 +6,13 @@
 /* An arrow of many screens shows nothing but a line, and takes a lane from shorter ones. */
 enum { LONGEST_ARROW = 200 };
 
-static uint32_t length_of(struct hl_branch branch)
+static uint32_t length_of(struct hl_arrow branch)
 {
     return HL_MAX(branch.from, branch.to) - HL_MIN(branch.from, branch.to);
 }
 
 /* Returns the lane, or -1 if none is free. */
-static int route(struct hl_arrow_cell *cells, struct hl_branch branch, int most)
+static int route(struct hl_arrow_cell *cells, struct hl_arrow branch, int most)
 {
     uint32_t top = HL_MIN(branch.from, branch.to), bottom = HL_MAX(branch.from, branch.to);
     if (bottom - top > LONGEST_ARROW)
@@ -31,7 +31,7 @@ static int route(struct hl_arrow_cell *cells, struct hl_branch branch, int most)
     return lane;
 }
 
-int hl_route_arrows(struct hl_arrow_cell *cells, const struct hl_branch *branches, size_t count,
+int hl_route_arrows(struct hl_arrow_cell *cells, const struct hl_arrow *branches, size_t count,
                     int most)
 {
     struct hl_keyed *order = HL_NEW(struct hl_keyed, count);
@@ -42,7 +42,7 @@ int hl_route_arrows(struct hl_arrow_cell *cells, const struct hl_branch *branche
     hl_sort_keyed(order, count);
     int lanes = 0;
     for (size_t i = 0; i < count; i++) {
-        struct hl_branch branch = branches[order[i].item];
+        struct hl_arrow branch = branches[order[i].item];
         int lane = route(cells, branch, most);
         cells[branch.to].is_target = true;
         if (lane < 0)

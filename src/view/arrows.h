@@ -11,13 +11,13 @@ struct hl_arrow_cell {
     int8_t leaves; /* -1 or 1 for a branch up or down that got no lane */
 };
 
-struct hl_branch {
+struct hl_arrow {
     uint32_t from, to; /* rows */
 };
 
 /* Fills cells that are all zeros. Returns how many lanes it took, at most `most`, which is at most
  * 8. Branches back, which close loops, come first, and short ones before long ones. */
-int hl_route_arrows(struct hl_arrow_cell *cells, const struct hl_branch *branches, size_t count,
+int hl_route_arrows(struct hl_arrow_cell *cells, const struct hl_arrow *branches, size_t count,
                     int most);
 
 /* Takes `lanes` + 1 columns. */

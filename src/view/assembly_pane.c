@@ -99,11 +99,11 @@ uint32_t hl_assembly_row_target(const struct hl_assembly_pane *pane, size_t row)
 
 static void route_branches(struct hl_assembly_pane *pane)
 {
-    HL_VEC(struct hl_branch) branches = { 0 };
+    HL_VEC(struct hl_arrow) branches = { 0 };
     for (uint32_t row = 0; row < pane->rows.count; row++) {
         uint32_t target = hl_assembly_row_target(pane, row);
         if (target != HL_NONE)
-            HL_PUSH(&branches, (struct hl_branch){ row, target });
+            HL_PUSH(&branches, (struct hl_arrow){ row, target });
     }
     pane->arrows = HL_NEW(struct hl_arrow_cell, pane->rows.count);
     pane->lanes = hl_route_arrows(pane->arrows, branches.at, branches.count, MOST_LANES);
