@@ -149,7 +149,7 @@ void hl_annotation_make(struct hl_annotation *annotation, const struct hl_groups
                                           .sites = HL_NEW(struct hl_site_costs, count),
                                           .versions = { .study = study, .search = search },
                                           .has_line_costs = HL_NEW(bool, study->runs.count),
-.line_of_place = HL_NEW(hl_line_id *, count) };
+                                          .line_of_place = HL_NEW(hl_line_id *, count) };
     for (uint32_t p = 0; p < count; p++) {
         hl_site_costs_make(&annotation->sites[p], groups, item, p);
         annotation->line_of_place[p] = hl_alloc_indexes(study->profiles.at[p]->places.count);
@@ -200,8 +200,8 @@ size_t hl_annotation_children(const struct hl_annotation *annotation, hl_line_id
     return annotation->lines.at[parent].child_count;
 }
 
-static const struct hl_spent *spent_on(const struct hl_annotation *annotation, hl_line_id line,
-                                       uint32_t run, bool own)
+const struct hl_spent *hl_line_spent(const struct hl_annotation *annotation, hl_line_id line,
+                                     uint32_t run, bool own)
 {
     return &(own ? annotation->own.at : annotation->all.at)[(size_t)line * annotation->runs + run];
 }
@@ -209,14 +209,15 @@ static const struct hl_spent *spent_on(const struct hl_annotation *annotation, h
 double hl_line_value(const struct hl_annotation *annotation, hl_line_id line, uint32_t run,
                      hl_measure measure)
 {
-    return hl_spent_value(spent_on(annotation, line, run, hl_measure_is_own(measure)), measure);
+    return hl_spent_value(hl_line_spent(annotation, line, run, hl_measure_is_own(measure)),
+                          measure);
 }
 
 double hl_line_heat(const struct hl_annotation *annotation, hl_line_id line, bool own)
 {
     double heat = 0;
     for (uint32_t run = 0; run < annotation->runs; run++)
-        heat = fmax(heat, hl_spent_value(spent_on(annotation, line, run, own),
+        heat = fmax(heat, hl_spent_value(hl_line_spent(annotation, line, run, own),
                                          annotation->groups->tree->amount));
     return heat;
 }
@@ -233,5 +234,5 @@ struct hl_str hl_line_text(const struct hl_annotation *annotation, hl_line_id li
     struct hl_position at = annotation->lines.at[line].at;
     if (at.version == HL_NONE || !hl_version_has_text(&annotation->versions, at.version))
         return HL_STR("");
-    return hl_source_line(&annotation->versions.all.at[at.version].source, at.number);
+    return hl_source_file_line(&annotation->versions.all.at[at.version].source, at.number);
 }

@@ -91,10 +91,10 @@ static bool closes_a_block(struct hl_str code)
 static uint32_t end_of_function(const struct hl_version *own)
 {
     enum { FARTHEST = 300 };
-    size_t indent = indent_of(hl_source_line(&own->source, own->line));
+    size_t indent = indent_of(hl_source_file_line(&own->source, own->line));
     uint32_t end = own->last_line;
     for (uint32_t number = end; number - own->last_line < FARTHEST; number++) {
-        struct hl_str text = hl_source_line(&own->source, number), code = hl_str_trim(text);
+        struct hl_str text = hl_source_file_line(&own->source, number), code = hl_str_trim(text);
         if (!code.length || code.at[0] == '#' || number == own->line)
             continue;
         if (indent_of(text) <= indent && code.at[0] != '{')
@@ -170,8 +170,8 @@ static void order_lines(struct hl_annotation *annotation)
 static int outer_first(const void *a, const void *b)
 {
     const struct hl_loop_span *left = a, *right = b;
-    int order = HL_ORDER(hl_pair(left->line, ~left->last_line),
-                         hl_pair(right->line, ~right->last_line));
+    int order =
+        HL_ORDER(hl_pair(left->line, ~left->last_line), hl_pair(right->line, ~right->last_line));
     return order ? order : HL_ORDER(left->row, right->row);
 }
 

@@ -80,7 +80,8 @@ static bool ran_this_build(const struct hl_assembly *assembly, const struct hl_s
 {
     const struct hl_module *listed = main_module(&assembly->annotation->sites[assembly->profile]);
     const struct hl_module *own = main_module(repeat);
-    return !own || (own->build_id == listed->build_id && (own->build_id || own->path == listed->path));
+    return !own ||
+           (own->build_id == listed->build_id && (own->build_id || own->path == listed->path));
 }
 
 static void charge_repeats(struct hl_assembly *assembly, const piece_list *pieces,
@@ -128,10 +129,11 @@ void hl_assembly_free(struct hl_assembly *assembly)
     hl_disassembler_free(assembly->disassembler);
 }
 
-double hl_instruction_value(const struct hl_assembly *assembly, uint32_t index, hl_measure measure)
+const struct hl_spent *hl_instruction_spent(const struct hl_assembly *assembly, uint32_t index)
 {
+    static const struct hl_spent nothing;
     uint32_t cost = assembly->facts[index].cost;
-    return cost == HL_NONE ? HL_UNKNOWN : hl_spent_value(&assembly->costs.at[cost], measure);
+    return cost == HL_NONE ? &nothing : &assembly->costs.at[cost];
 }
 
 void hl_instruction_text(struct hl_buf *out, const struct hl_assembly *assembly, uint32_t index)
@@ -149,15 +151,21 @@ void hl_instruction_text(struct hl_buf *out, const struct hl_assembly *assembly,
     hl_buf_add(out, hl_name_str(names, hl_readable_name(names, label)));
 }
 
+bool hl_assembly_lacks_binary(const struct hl_assembly *assembly)
+{
+    const struct hl_site_costs *costs = &assembly->annotation->sites[assembly->profile];
+    return !assembly->instructions.count && main_module(costs) &&
+           profile_of(assembly)->sites.at[costs->all.at[0].site].offset;
+}
+
 void hl_explain_no_assembly(struct hl_buf *out, const struct hl_assembly *assembly)
 {
     const struct hl_annotation *annotation = assembly->annotation;
     const struct hl_profile *profile = profile_of(assembly);
-    const struct hl_site_costs *costs = &annotation->sites[assembly->profile];
-    const struct hl_module *module = main_module(costs);
+    const struct hl_module *module = main_module(&annotation->sites[assembly->profile]);
     if (!(hl_item_marks(annotation->groups, annotation->item, assembly->run) & HL_CELL_PRESENT))
         hl_buf_puts(out, "No assembly: this run does not have the function.");
-    else if (!module || !profile->sites.at[costs->all.at[0].site].offset)
+    else if (!module || !hl_assembly_lacks_binary(assembly))
         hl_buf_puts(out, "No assembly: this input has no addresses. A perf.data has them.");
     else if (hl_str_starts(hl_name_str(profile->names, module->name), "["))
         hl_buf_printf(out, "No assembly: the code of %s is in no file.",

@@ -14,7 +14,7 @@ static struct side side_of(const struct hl_source_file *source, struct hl_names 
     uint32_t count = (uint32_t)source->starts.count;
     struct side side = { count, HL_NEW(hl_name, count + 2), HL_NEW(uint32_t, count + 2) };
     for (uint32_t line = 1; line <= count; line++)
-        side.texts[line] = hl_intern(texts, hl_str_trim(hl_source_line(source, line)));
+        side.texts[line] = hl_intern(texts, hl_str_trim(hl_source_file_line(source, line)));
     return side;
 }
 

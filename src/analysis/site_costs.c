@@ -81,8 +81,8 @@ void hl_site_costs_make(struct hl_site_costs *costs, const struct hl_groups *gro
 
     double scales[HL_SPENT_METRICS];
     for (size_t i = 0; i < HL_SPENT_METRICS; i++)
-        scales[i] = hl_item_in_profile(groups, item, profile, metrics[i]) /
-                    basis_of(tally.sum, metrics[i]);
+        scales[i] =
+            hl_item_in_profile(groups, item, profile, metrics[i]) / basis_of(tally.sum, metrics[i]);
     struct hl_keyed *order = HL_NEW(struct hl_keyed, tally.sites.count);
     for (uint32_t i = 0; i < tally.sites.count; i++)
         order[i] = (struct hl_keyed){ hl_sort_key(tally.weights[i].count, true), i };

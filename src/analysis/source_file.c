@@ -194,7 +194,8 @@ void hl_source_file_find(struct hl_source_file *source, const struct hl_profile 
 }
 
 void hl_source_file_find_on_disk(struct hl_source_file *source, const struct hl_profile *profile,
-                         hl_module_id module, hl_name file, const struct hl_source_search *search)
+                                 hl_module_id module, hl_name file,
+                                 const struct hl_source_search *search)
 {
     struct hunt hunt = start_hunt(source, profile, module, file);
     finish_hunt(&hunt, hl_name_str(profile->names, file), search);
@@ -207,7 +208,7 @@ void hl_source_file_free(struct hl_source_file *source)
     HL_VEC_FREE(&source->starts);
 }
 
-struct hl_str hl_source_line(const struct hl_source_file *source, uint32_t number)
+struct hl_str hl_source_file_line(const struct hl_source_file *source, uint32_t number)
 {
     if (number == 0 || number > source->starts.count)
         return HL_STR("");

@@ -103,7 +103,8 @@ void hl_versions_add_function(struct hl_versions *versions, uint32_t profile,
 {
     struct hl_version version = { .file = function->file,
                                   .profile = profile,
-                                  .module = function->module, .line = function->line,
+                                  .module = function->module,
+                                  .line = function->line,
                                   .last_line = HL_MAX(function->line, function->last_line),
                                   .first = 0 };
     find_version(versions, version);
@@ -116,7 +117,8 @@ struct hl_position hl_versions_locate(struct hl_versions *versions, uint32_t pro
     if (index == HL_NONE) {
         struct hl_version version = { .file = file,
                                       .profile = profile,
-                                      .module = module, .first = first_version_of(versions, profile, file) };
+                                      .module = module,
+                                      .first = first_version_of(versions, profile, file) };
         index = find_version(versions, version);
     }
     const struct hl_version *own = &versions->all.at[index];

@@ -36,9 +36,9 @@ int hl_route_arrows(struct hl_arrow_cell *cells, const struct hl_arrow *branches
 {
     struct hl_keyed *order = HL_NEW(struct hl_keyed, count);
     for (uint32_t i = 0; i < count; i++)
-        order[i] = (struct hl_keyed){
-            hl_pair(branches[i].to > branches[i].from, length_of(branches[i])), i
-        };
+        order[i] =
+            (struct hl_keyed){ hl_pair(branches[i].to > branches[i].from, length_of(branches[i])),
+                               i };
     hl_sort_keyed(order, count);
     int lanes = 0;
     for (size_t i = 0; i < count; i++) {

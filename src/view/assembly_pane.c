@@ -54,7 +54,8 @@ static size_t choose_instructions(const struct hl_assembly_pane *pane, hl_row_id
         return count;
     for (size_t i = 0; i < count; i++) {
         hl_node_id copy = assembly->facts[chosen[i].item].node;
-        chosen[i].key = hl_sort_key(hl_figure(&tree->figures[assembly->profile], copy, HL_COVERAGE), true);
+        chosen[i].key =
+            hl_sort_key(hl_figure(&tree->figures[assembly->profile], copy, HL_COVERAGE), true);
     }
     hl_sort_keyed(chosen, count);
     return count;
@@ -136,7 +137,8 @@ void hl_assembly_pane_free(struct hl_assembly_pane *pane)
 double hl_assembly_row_heat(const struct hl_assembly_pane *pane, size_t row)
 {
     struct hl_assembly_row own = pane->rows.at[row];
-    double value = hl_instruction_value(&pane->assembly, own.instruction, pane->view->tree.amount);
+    double value = hl_spent_value(hl_instruction_spent(&pane->assembly, own.instruction),
+                                  pane->view->tree.amount);
     return own.is_heading ? 0 : hl_known_or(value, 0);
 }
 
@@ -187,7 +189,7 @@ static void put_cost(struct hl_canvas *canvas, const struct hl_assembly_pane *pa
 {
     const struct hl_assembly *assembly = &pane->assembly;
     hl_measure measure = hl_line_measure(pane->view);
-    double value = hl_instruction_value(assembly, row.instruction, measure);
+    double value = hl_spent_value(hl_instruction_spent(assembly, row.instruction), measure);
     int end = hl_column_now(canvas) + COST_WIDTH;
     if (hl_known(value) && !row.is_heading) {
         struct hl_buf text = { 0 };

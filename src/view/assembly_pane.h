@@ -31,8 +31,8 @@ void hl_draw_assembly_headings(struct hl_canvas *canvas, const struct hl_assembl
 /* Adds a row to the newest line, after its cursor mark. A narrow canvas gets no addresses. */
 void hl_put_assembly_row(struct hl_canvas *canvas, const struct hl_assembly_pane *pane, size_t row);
 
-static inline const struct hl_instruction_facts *hl_assembly_row_facts(
-    const struct hl_assembly_pane *pane, size_t row)
+static inline const struct hl_instruction_facts *
+hl_assembly_row_facts(const struct hl_assembly_pane *pane, size_t row)
 {
     return &pane->assembly.facts[pane->rows.at[row].instruction];
 }

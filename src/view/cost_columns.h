@@ -3,6 +3,7 @@
 #define HOTLOOP_SRC_VIEW_COST_COLUMNS_H
 
 #include "hotloop/analysis/annotation.h"
+#include "hotloop/view/canvas.h"
 #include "hotloop/view/format.h"
 
 /* Set `view` and `annotation`; then call hl_cost_columns_lay_out. */

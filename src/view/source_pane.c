@@ -2,6 +2,7 @@
 
 #include "hotloop/base/text.h"
 #include "hotloop/model/symbol.h"
+#include "hotloop/view/narrowing.h"
 
 enum { MOST_LANES = 8 };
 
@@ -49,6 +50,11 @@ void hl_draw_annotation_title(struct hl_canvas *canvas, const struct hl_source_p
     hl_format_title(&metric, pane->columns.measure);
     if (pane->columns.runs.count < hl_view_runs(view))
         hl_buf_printf(&metric, ", %zu of %u runs", pane->columns.runs.count, hl_view_runs(view));
+    if (hl_view_is_narrowed(view)) {
+        hl_buf_puts(&metric, ", only ");
+        hl_format_narrowing(&metric, view, view->tree.query,
+                            pane->columns.focus == HL_NONE ? 0 : pane->columns.focus);
+    }
     int room = canvas->width - 3 - (int)metric.length;
     hl_format_item(&name, view, annotation->item, HL_MAX(room * 2 / 3, 1));
     hl_new_line(canvas);
@@ -56,7 +62,8 @@ void hl_draw_annotation_title(struct hl_canvas *canvas, const struct hl_source_p
     if (annotation->versions.all.count) {
         const struct hl_version *own = &annotation->versions.all.at[0];
         hl_puts(canvas, HL_ROLE_TEXT, "   ");
-        put_path(canvas, own->source.path.length ? hl_buf_str(&own->source.path) : path_of(pane, own),
+        put_path(canvas,
+                 own->source.path.length ? hl_buf_str(&own->source.path) : path_of(pane, own),
                  room - hl_column_now(canvas));
     }
     hl_putf(canvas, HL_ROLE_TEXT, "   %s", metric.at);
@@ -99,7 +106,8 @@ void hl_draw_source_notes(struct hl_canvas *canvas, const struct hl_source_pane 
     const struct hl_version *own = annotation->versions.all.at;
     struct hl_buf text = { 0 };
     if (!own)
-        hl_buf_puts(&text, "The input has no source lines for this code. They take a build with -g.");
+        hl_buf_puts(&text,
+                    "The input has no source lines for this code. They take a build with -g.");
     else if (!hl_source_is_sound(&own->source))
         hl_source_explain(&text, &own->source, path_of(pane, own));
     draw_note(canvas, HL_ROLE_WARNING, &text);

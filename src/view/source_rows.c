@@ -114,7 +114,8 @@ static hl_line_id add_next_line(struct builder *builder, struct call *call, int 
     if (starts_section)
         start_section(builder, call, depth);
     struct hl_source_row row = { .line = *call->next, .depth = depth, .indent = call->indent };
-    if (!starts_section && depth == 0 && hl_version_has_text(&builder->annotation->versions, at.version) &&
+    if (!starts_section && depth == 0 &&
+        hl_version_has_text(&builder->annotation->versions, at.version) &&
         at.number - anchor_of(builder, call->next[-1]).number > 1)
         add_row(builder, row, HL_ROW_GAP);
     start_loops(builder, row);
@@ -223,7 +224,8 @@ double hl_source_row_heat(const struct hl_source_rows *rows, size_t row)
     if (annotation->any_line_costs)
         return own->kind == HL_ROW_LINE ? hl_line_heat(annotation, own->line, rows->open[own->line])
                                         : 0;
-    return own->kind == HL_ROW_LOOP ? loop_heat(annotation, annotation->loops.at[own->loop].row) : 0;
+    return own->kind == HL_ROW_LOOP ? loop_heat(annotation, annotation->loops.at[own->loop].row)
+                                    : 0;
 }
 
 /* Reveals a loop, and narrows a range of rows to its own. */

@@ -35,9 +35,9 @@ struct hl_annotation {
     uint32_t top_count;                /* the top level is the end of `order` */
     HL_VEC(struct hl_spent) all, own;  /* by line, then run; `own` is without inlined code */
     HL_VEC(struct hl_loop_span) loops; /* by line, then outer ones first */
-    bool *has_line_costs; /* of each run; MAQAO gives none */
+    bool *has_line_costs;              /* of each run; MAQAO gives none */
     bool any_line_costs;
-    hl_line_id **line_of_place;        /* [profile][place]; HL_NONE outside the function */
+    hl_line_id **line_of_place; /* [profile][place]; HL_NONE outside the function */
     struct hl_index index;
 };
 
@@ -55,7 +55,10 @@ void hl_annotation_free(struct hl_annotation *annotation);
 size_t hl_annotation_children(const struct hl_annotation *annotation, hl_line_id parent,
                               const hl_line_id **first);
 
-/* The mean over the run's repeats. A self_ measure leaves inlined code out. Unknown without cost. */
+/* The mean over the run's repeats. `own` leaves inlined code out. */
+const struct hl_spent *hl_line_spent(const struct hl_annotation *annotation, hl_line_id line,
+                                     uint32_t run, bool own);
+/* One figure of that. A self_ measure is `own`. Unknown without cost. */
 double hl_line_value(const struct hl_annotation *annotation, hl_line_id line, uint32_t run,
                      hl_measure measure);
 

@@ -28,11 +28,13 @@ void hl_assembly_make(struct hl_assembly *assembly, const struct hl_annotation *
                       uint32_t run);
 void hl_assembly_free(struct hl_assembly *assembly);
 
-/* Unknown for an instruction without cost. */
-double hl_instruction_value(const struct hl_assembly *assembly, uint32_t index, hl_measure measure);
+const struct hl_spent *hl_instruction_spent(const struct hl_assembly *assembly, uint32_t index);
 
 /* Appends its text, with the name of a function that it calls in place of the address. */
 void hl_instruction_text(struct hl_buf *out, const struct hl_assembly *assembly, uint32_t index);
+
+/* Whether the run has addresses in the function, but no code for them. */
+bool hl_assembly_lacks_binary(const struct hl_assembly *assembly);
 
 /* Appends a sentence on why there are no instructions, and what the user can do. */
 void hl_explain_no_assembly(struct hl_buf *out, const struct hl_assembly *assembly);

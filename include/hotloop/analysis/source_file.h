@@ -44,7 +44,8 @@ void hl_source_file_find(struct hl_source_file *source, const struct hl_profile 
                          hl_module_id module, hl_name file, const struct hl_source_search *search);
 /* The same, but not in the profile. */
 void hl_source_file_find_on_disk(struct hl_source_file *source, const struct hl_profile *profile,
-                         hl_module_id module, hl_name file, const struct hl_source_search *search);
+                                 hl_module_id module, hl_name file,
+                                 const struct hl_source_search *search);
 void hl_source_file_free(struct hl_source_file *source);
 
 static inline bool hl_source_is_sound(const struct hl_source_file *source)
@@ -53,7 +54,7 @@ static inline bool hl_source_is_sound(const struct hl_source_file *source)
 }
 
 /* The text of a line, counted from 1, without its end. Empty for a line that the file lacks. */
-struct hl_str hl_source_line(const struct hl_source_file *source, uint32_t number);
+struct hl_str hl_source_file_line(const struct hl_source_file *source, uint32_t number);
 
 /* Appends a sentence on what is wrong with a file that is not sound, and what the user can do. */
 void hl_source_explain(struct hl_buf *out, const struct hl_source_file *source,

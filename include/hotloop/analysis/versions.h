@@ -17,7 +17,7 @@ struct hl_version {
     hl_name file;
     uint32_t profile; /* the first that was built from it */
     hl_module_id module;
-    const uint8_t *md5; /* or NULL */
+    const uint8_t *md5;       /* or NULL */
     uint32_t line, last_line; /* of the function, if this is its own file; else 0 */
     struct hl_source_file source;
     uint32_t first; /* the first version of the same file; it can be this one */
@@ -31,9 +31,9 @@ struct hl_versions {
     const struct hl_study *study;
     const struct hl_source_search *search;
     HL_VEC(struct hl_version) all;
-    struct hl_map by_file;  /* of a profile and a file */
-    struct hl_map claimed;  /* the first versions that each profile has a file for */
-    struct hl_map by_name;  /* the first version with each path, and with each base name */
+    struct hl_map by_file; /* of a profile and a file */
+    struct hl_map claimed; /* the first versions that each profile has a file for */
+    struct hl_map by_name; /* the first version with each path, and with each base name */
 };
 
 /* A line of a version. */
