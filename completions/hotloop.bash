@@ -13,9 +13,10 @@ _hotloop() {
     fi
 
     # BEGIN generated bash
-    commands=( report summary check pack )
+    commands=( report summary check pack record )
     options=( --run --baseline --event --time --group --metric --sort --reverse --module --category --hide-module --hide-category --match --min --depth --limit --format --symfs --theme --config --ascii --help --version )
     case ${COMP_WORDS[1]} in
+    record) options+=( --output --frequency --stacks --repeat ) ;;
     pack) options+=( --output --with-source ) ;;
     check) options+=( --slower-than ) ;;
     summary) options+=( ) ;;
@@ -42,7 +43,9 @@ _hotloop() {
     --by) paths=none words='thread rank host' ;;
     --callers) paths=none words='' ;;
     --slower-than) paths=none words='' ;;
-    --output | -o) paths=files words='' ;;
+    --output | -o) paths=none words='' ;;
+    --frequency | -F) paths=none words='' ;;
+    --repeat) paths=none words='' ;;
     --symfs) paths=directories words='' ;;
     --theme) paths=files words='default dark light colour-blind monochrome' ;;
     --config) paths=files words='' ;;

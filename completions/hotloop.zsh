@@ -26,6 +26,7 @@ subcommands+=("report:print the tree")
 subcommands+=("summary:print the findings")
 subcommands+=("check:fail if NEW is slower, for CI")
 subcommands+=("pack:save all in one file that opens anywhere")
+subcommands+=("record:profile it, also under srun or mpirun")
 _hotloop_option '' "*--run=[the next inputs are repeats of one run]:LABEL: "
 _hotloop_option '' "*--baseline=[compare with the run of this label or number]:RUN: "
 _hotloop_option '' "*--event=[the event or sample type to count]:EVENT: "
@@ -46,8 +47,11 @@ _hotloop_option '' "*--format=[text, csv, json, markdown or folded]:FORMAT:(text
 _hotloop_option '<report>' "*--by=[print work and waiting by thread, rank or host]:LEVEL:(thread rank host)"
 _hotloop_option '<report>' "*--callers=[print its callers and callees]:FUNCTION: "
 _hotloop_option '<check>' "*--slower-than=[the slowdown that check allows]:PCT: "
-_hotloop_option '<pack>' '*'{-o,--output=}"[where to write]:FILE:_files"
+_hotloop_option '<pack><record>' '*'{-o,--output=}"[where to write]:PATH: "
 _hotloop_option '<pack>' "*--with-source[pack the source files of hot code too]"
+_hotloop_option '<record>' '*'{-F,--frequency=}"[samples in a second of each thread; 499 by default]:HZ: "
+_hotloop_option '<record>' '*'{-g,--stacks}"[record call stacks, by frame pointers]"
+_hotloop_option '<record>' "*--repeat=[run the command N times, as repeats of one run]:N: "
 _hotloop_option '' "*--symfs=[look for binaries under this directory]:DIR:_files -/"
 _hotloop_option '' "*--theme=[a theme's name or file]:THEME:_hotloop_word_or_file default dark light colour-blind monochrome"
 _hotloop_option '' "*--config=[read this config, not the usual one]:FILE:_files"

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/usage.h"
+#include "hotloop/binary/namer.h"
 
 #include <errno.h>
 #include <langinfo.h>
@@ -20,10 +21,8 @@ static struct hl_output standard_output(const struct hl_request *request)
 static enum hl_status run(struct hl_session *session, int argc, char **argv)
 {
     static enum hl_status (*const commands[HL_COMMANDS])(struct hl_session *) = {
-        [HL_BROWSE] = hl_command_browse,
-        [HL_REPORT] = hl_command_report,
-        [HL_SUMMARY] = hl_command_summary,
-        [HL_CHECK] = hl_command_check,
+        [HL_BROWSE] = hl_command_browse,   [HL_REPORT] = hl_command_report,
+        [HL_SUMMARY] = hl_command_summary, [HL_CHECK] = hl_command_check,
         [HL_PACK] = hl_command_pack,
     };
     struct hl_request *request = &session->request;
@@ -35,10 +34,14 @@ static enum hl_status run(struct hl_session *session, int argc, char **argv)
         puts("hotloop " HL_VERSION);
     if (request->help || request->version)
         return HL_EXIT_OK;
+    /* It needs no config, and a fault in that must not cost a job. */
+    if (request->command == HL_RECORD)
+        return hl_command_record(session);
     if (!hl_config_load(&session->config, request->config, request->theme, &session->err))
         return HL_EXIT_ERROR;
     hl_config_apply(&session->config, &request->view);
     session->output = standard_output(request);
+    request->load.spares = hl_spares_new();
     return commands[request->command](session);
 }
 
@@ -55,6 +58,7 @@ int main(int argc, char **argv)
         status = HL_EXIT_ERROR;
     }
     hl_study_free(&session.study);
+    hl_spares_free(session.request.load.spares);
     hl_config_free(&session.config);
     hl_request_free(&session.request);
     return (int)status;

@@ -10,6 +10,8 @@ static const struct hl_command_info commands[HL_COMMANDS] = {
     [HL_SUMMARY] = { "summary", "INPUT...", "print the findings" },
     [HL_CHECK] = { "check", "--slower-than PCT OLD NEW", "fail if NEW is slower, for CI" },
     [HL_PACK] = { "pack", "-o FILE INPUT...", "save all in one file that opens anywhere" },
+    [HL_RECORD] = { "record", "-o DIR [-g] -- COMMAND...",
+                    "profile it, also under srun or mpirun" },
 };
 
 const struct hl_command_info *hl_command_info(enum hl_command command)
@@ -150,9 +152,16 @@ static const struct hl_option options[] = {
       AT(callers) },
     { "slower-than", "PCT", "the slowdown that check allows", .only = 1U << HL_CHECK,
       .take = take_percent, AT(slower_than) },
-    { "output", "FILE", "where to write", 'o', .only = 1U << HL_PACK, AT(output) },
+    { "output", "PATH", "where to write", 'o', .only = 1U << HL_PACK | 1U << HL_RECORD,
+      AT(output) },
     { "with-source", NULL, "pack the source files of hot code too", .only = 1U << HL_PACK,
       .take = take_flag, AT(with_source) },
+    { "frequency", "HZ", "samples in a second of each thread; 499 by default", 'F',
+      .only = 1U << HL_RECORD, .take = take_count, AT(frequency) },
+    { "stacks", NULL, "record call stacks, by frame pointers", 'g', .only = 1U << HL_RECORD,
+      .take = take_flag, AT(with_stacks) },
+    { "repeat", "N", "run the command N times, as repeats of one run", .only = 1U << HL_RECORD,
+      .take = take_count, AT(repeats) },
     { "symfs", "DIR", "look for binaries under this directory", AT(load.symfs) },
     { "theme", "THEME", "a theme's name or file", AT(theme) },
     { "config", "FILE", "read this config, not the usual one", AT(config) },
@@ -218,11 +227,12 @@ static bool take_option(struct hl_request *request, const struct hl_option *opti
     return true;
 }
 
-static void describe_for_getopt(struct option *longs, struct hl_buf *shorts)
+static void describe_for_getopt(enum hl_command command, struct option *longs,
+                                struct hl_buf *shorts)
 {
-    /* Keep inputs in their order among the options, and tell a missing value from a wrong option.
-     */
-    hl_buf_puts(shorts, "-:");
+    /* Keep inputs in their order among the options, but leave a recorded command its own options.
+     * Tell a missing value from a wrong option. */
+    hl_buf_puts(shorts, command == HL_RECORD ? "+:" : "-:");
     for (size_t i = 0; i < HL_COUNT_OF(options); i++) {
         const struct hl_option *option = &options[i];
         longs[i] =
@@ -245,7 +255,7 @@ bool hl_parse_request(struct hl_request *request, int argc, char **argv, struct 
 
     struct option longs[HL_COUNT_OF(options) + 1] = { 0 };
     struct hl_buf shorts = { 0 };
-    describe_for_getopt(longs, &shorts);
+    describe_for_getopt(request->command, longs, &shorts);
     bool ok = true;
     optind = 0;
     for (int code; ok && (code = getopt_long(argc, argv, shorts.at, longs, NULL)) != -1;) {

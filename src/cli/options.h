@@ -7,7 +7,7 @@
 #include "hotloop/report/format.h"
 #include "hotloop/view/options.h"
 
-enum hl_command { HL_BROWSE, HL_REPORT, HL_SUMMARY, HL_CHECK, HL_PACK, HL_COMMANDS };
+enum hl_command { HL_BROWSE, HL_REPORT, HL_SUMMARY, HL_CHECK, HL_PACK, HL_RECORD, HL_COMMANDS };
 
 struct hl_command_info {
     const char *name; /* "" for browsing */
@@ -26,7 +26,7 @@ struct hl_input {
 /* What the user asked for. The texts are borrowed from argv. */
 struct hl_request {
     enum hl_command command;
-    HL_VEC(struct hl_input) inputs;
+    HL_VEC(struct hl_input) inputs; /* for record, the words of the command */
     struct hl_view_options view;
     struct hl_load_options load;
     enum hl_format format;
@@ -36,7 +36,8 @@ struct hl_request {
     bool has_level;
     const char *callers;
     const char *output;
-    bool with_source;
+    bool with_source, with_stacks;
+    size_t frequency, repeats; /* of record; 0 if not given */
     const char *theme, *config;
     bool help, version;
     const char *open_run; /* while parsing: the --run that takes the next inputs */

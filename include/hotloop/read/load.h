@@ -6,7 +6,8 @@
 
 /* All zeros is the default. What the fields point to must outlive the study. */
 struct hl_load_options {
-    const char *symfs; /* a directory to look for binaries under, or NULL */
+    const char *symfs;        /* a directory to look for binaries under, or NULL */
+    struct hl_spares *spares; /* see binary/namer.h; may be NULL */
     /* Called now and then while a file is read. `size` is 0 if unknown. */
     void (*progress)(void *context, const char *path, uint64_t done, uint64_t size);
     void *progress_context;

@@ -196,6 +196,7 @@ static struct hl_origin origin_of(const struct hl_source *source,
 {
     int64_t start = date_of_end(source, recording) - (int64_t)recording->duration;
     return (struct hl_origin){ .symfs = hl_source_options(source)->symfs,
+                               .spares = hl_source_options(source)->spares,
                                .recorded_at = HL_MAX(start, 0),
                                .kernel_symbol = recording->files.kernel_symbol,
                                .kernel_at = recording->files.kernel_at,
