@@ -37,10 +37,10 @@ struct moments {
     double mean, squares;
 };
 
-/* The same as a tally, over the threads that ran the node. */
+/* The same as a tally, over the workers that ran the node: threads, or else ranks. */
 struct spread {
-    double current; /* count of the thread being summed */
-    double threads, most;
+    double current; /* count of the worker being summed */
+    double workers, least, most;
     struct moments counts, shares;
     bool touched;
 };
@@ -179,21 +179,22 @@ static void add_to_moments(struct moments *moments, double value, double count_w
 static void set_spread(const struct work *work, hl_node_id node, const struct spread *spread)
 {
     double slowest = thread_seconds(work, spread->most);
-    set(work, node, HL_THREADS, spread->threads);
+    set(work, node, HL_THREADS, spread->workers);
     set(work, node, HL_MAX_TIME, slowest);
     set(work, node, HL_MAX_TIME_PCT, 100 * slowest / work->run_time);
     set(work, node, HL_TIME_DEV,
-        thread_seconds(work, sqrt(spread->counts.squares / spread->threads)));
-    set(work, node, HL_COVERAGE_DEV, sqrt(spread->shares.squares / spread->threads));
+        thread_seconds(work, sqrt(spread->counts.squares / spread->workers)));
+    set(work, node, HL_COVERAGE_DEV, sqrt(spread->shares.squares / spread->workers));
 }
 
-static void end_thread(struct spread *spread, double thread_total)
+static void end_worker(struct spread *spread, double worker_total)
 {
-    double count = spread->current, share = thread_total > 0 ? 100 * count / thread_total : 0;
-    spread->threads++;
+    double count = spread->current, share = worker_total > 0 ? 100 * count / worker_total : 0;
+    spread->least = spread->workers ? fmin(spread->least, count) : count;
+    spread->workers++;
     spread->most = fmax(spread->most, count);
-    add_to_moments(&spread->counts, count, spread->threads);
-    add_to_moments(&spread->shares, share, spread->threads);
+    add_to_moments(&spread->counts, count, spread->workers);
+    add_to_moments(&spread->shares, share, spread->workers);
     spread->current = 0;
     spread->touched = false;
 }
@@ -231,18 +232,18 @@ static bool sort_by_thread(struct work *work)
     return all_known;
 }
 
-static void measure_threads(struct work *work)
+/* The taken costs are in order of their keys, each of which stands for a worker. Returns a spread
+ * for each node, to be released with free(). */
+static struct spread *spread_over_workers(const struct work *work, double *workers)
 {
     const struct hl_profile *profile = work->profile;
-    if (!sort_by_thread(work))
-        return;
     struct spread *spreads = HL_NEW(struct spread, profile->nodes.count);
     HL_VEC(hl_node_id) touched = { 0 };
-    double thread_total = 0;
-    work->figures->threads = 0;
+    double worker_total = 0;
+    *workers = 0;
     for (size_t i = 0; i < work->taken.count; i++) {
         const struct hl_cost *cost = &work->event->costs.at[work->taken.at[i].item];
-        thread_total += cost->weight.count;
+        worker_total += cost->weight.count;
         for (hl_node_id at = node_of(work, cost); at != HL_NONE;
              at = profile->nodes.at[at].parent) {
             if (!spreads[at].touched)
@@ -253,15 +254,69 @@ static void measure_threads(struct work *work)
         if (i + 1 < work->taken.count && work->taken.at[i + 1].key == work->taken.at[i].key)
             continue;
         while (touched.count)
-            end_thread(&spreads[touched.at[--touched.count]], thread_total);
-        thread_total = 0;
-        work->figures->threads++;
-    }
-    for (hl_node_id node = 0; node < profile->nodes.count; node++) {
-        if (spreads[node].threads > 0)
-            set_spread(work, node, &spreads[node]);
+            end_worker(&spreads[touched.at[--touched.count]], worker_total);
+        worker_total = 0;
+        ++*workers;
     }
     HL_VEC_FREE(&touched);
+    return spreads;
+}
+
+static void measure_threads(struct work *work)
+{
+    if (!sort_by_thread(work))
+        return;
+    struct spread *spreads = spread_over_workers(work, &work->figures->threads);
+    for (hl_node_id node = 0; node < work->profile->nodes.count; node++) {
+        if (spreads[node].workers > 0)
+            set_spread(work, node, &spreads[node]);
+    }
+    free(spreads);
+}
+
+/* Those that the query takes in, even if they did nothing in its time range. */
+static double count_ranks(const struct hl_profile *profile, struct hl_query query)
+{
+    struct hl_map ranks = { 0 };
+    query.by_time = false;
+    for (hl_thread_id id = 0; id < profile->threads.count; id++) {
+        if (hl_query_takes(&query, profile, &(struct hl_cost){ .thread = id }))
+            hl_map_slot(&ranks, profile->threads.at[id].rank);
+    }
+    double count = (double)ranks.entries.count;
+    hl_map_free(&ranks);
+    return count;
+}
+
+/* Returns false if some cost has no rank. */
+static bool sort_by_rank(struct work *work)
+{
+    HL_EACH (struct hl_keyed, taken, &work->taken) {
+        hl_thread_id thread = work->event->costs.at[taken->item].thread;
+        taken->key = thread == HL_NONE ? HL_NONE : work->profile->threads.at[thread].rank;
+        if (taken->key == HL_NONE)
+            return false;
+    }
+    hl_sort_keyed(work->taken.at, work->taken.count);
+    return true;
+}
+
+/* A rank that never ran a node counts as 0. */
+static void measure_ranks(struct work *work, const struct hl_query *query)
+{
+    double ranks = count_ranks(work->profile, *query), busy_ranks;
+    if (ranks < 2 || !hl_known(work->event->seconds_per_count) || !sort_by_rank(work))
+        return;
+    struct spread *spreads = spread_over_workers(work, &busy_ranks);
+    for (hl_node_id node = 0; node < work->profile->nodes.count; node++) {
+        if (!work->tallies[node].held)
+            continue;
+        double least = spreads[node].workers < ranks ? 0 : spreads[node].least;
+        set(work, node, HL_MIN_RANK_TIME, thread_seconds(work, least));
+        set(work, node, HL_MEAN_RANK_TIME,
+            thread_seconds(work, work->tallies[node].all.count / ranks));
+        set(work, node, HL_MAX_RANK_TIME, thread_seconds(work, spreads[node].most));
+    }
     free(spreads);
 }
 
@@ -349,6 +404,7 @@ static void work_out(struct hl_figures *figures, const struct hl_query *query)
             set_amounts(&work, node, whole);
     }
     measure_threads(&work);
+    measure_ranks(&work, query);
     share_among_commands(&work);
     HL_VEC_FREE(&work.taken);
     free(work.site_nodes);

@@ -2,7 +2,7 @@
  *
  * Each holds one profile with the facts below, HL_FACT_RANKS if the job's size is known, and
  * HL_FACT_HOST. The packs of one repeat must agree on job and size and differ in rank, or the
- * directory is refused. Files whose names start with a dot, and directories, are passed over. */
+ * directory is refused. Files whose names start with a dot are passed over. */
 #ifndef HOTLOOP_PACK_JOB_H
 #define HOTLOOP_PACK_JOB_H
 
@@ -14,8 +14,12 @@
 
 #define HL_PACK_SUFFIX ".hlp"
 
-/* Appends "rank-3.hlp", or "repeat-2.rank-3.hlp" unless `repeat` is 0. A name counts only when the
- * file is too damaged to speak for itself. */
+/* What hl_describe_input calls a directory of other numbered files. They may turn out to be runs of
+ * their own, and not ranks. */
+#define HL_NUMBERED_FILES "numbered recordings"
+
+/* Appends "rank-3.hlp", or "repeat-2.rank-3.hlp" unless `repeat` is 0. Such a name marks a job's
+ * directory; the rank itself is taken from the facts. */
 static inline void hl_rank_file_name(struct hl_buf *out, uint32_t repeat, uint32_t rank)
 {
     if (repeat)

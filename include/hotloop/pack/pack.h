@@ -15,8 +15,7 @@ struct hl_pack_options {
     bool with_source; /* the source files that the profiles carry */
 };
 
-/* Writes a study that was gathered. `path` gets the whole pack or stays as it was. The temporary
- * file beside it has a name that starts with a dot, and signals wait for as long as it exists. */
+/* Writes a study that was gathered. `path` gets the whole pack or stays as it was. */
 bool hl_pack_write(const struct hl_study *study, const char *path, struct hl_pack_options options,
                    struct hl_error *err);
 

@@ -1,0 +1,230 @@
+#include "read/job/launch.h"
+
+#include "hotloop/base/sort.h"
+#include "hotloop/model/ranks.h"
+#include "hotloop/pack/job.h"
+#include "read/job/names.h"
+
+#include <inttypes.h>
+
+uint32_t hl_job_number_fact(const struct hl_profile *profile, const char *key, uint32_t otherwise)
+{
+    uint64_t number;
+    struct hl_str text = hl_name_str(profile->names, hl_profile_fact(profile, key));
+    return hl_parse_uint(text, &number) && number < HL_NONE ? (uint32_t)number : otherwise;
+}
+
+void hl_job_launch_start(struct job_launch *launch, struct hl_profile *profile)
+{
+    *launch = (struct job_launch){ .profile = profile,
+                                   .merger = hl_merger_new(profile),
+                                   .least_pace = HL_UNKNOWN,
+                                   .most_pace = HL_UNKNOWN };
+}
+
+static struct job_remark *find_remark(struct job_remarks *remarks, uint64_t key,
+                                      struct job_remark remark)
+{
+    uint32_t *at = hl_map_slot(&remarks->index, key);
+    if (*at == HL_NONE) {
+        *at = (uint32_t)remarks->all.count;
+        HL_PUSH(&remarks->all, remark);
+    }
+    return &remarks->all.at[*at];
+}
+
+static void take_remarks(struct job_launch *launch, const struct hl_profile *part, uint32_t rank)
+{
+    HL_EACH (const struct hl_fact, fact, &part->facts) {
+        struct job_remark *known = find_remark(
+            &launch->facts, fact->key, (struct job_remark){ fact->key, fact->value, rank, 0 });
+        known->ranks += known->text == fact->value;
+    }
+    HL_EACH (const hl_name, note, &part->notes) {
+        struct hl_str text = hl_name_str(part->names, *note);
+        uint64_t shape = hl_job_shape_of(hl_str_slice(text, 0, hl_str_find_byte(text, ':')));
+        find_remark(&launch->notes, shape, (struct job_remark){ 0, *note, rank, 0 })->ranks++;
+    }
+    hl_name host = hl_profile_fact(part, HL_FACT_HOST);
+    if (host)
+        hl_map_slot(&launch->hosts, host);
+    launch->threads += hl_job_number_fact(part, HL_FACT_THREADS, 0);
+}
+
+bool hl_job_launch_add(struct job_launch *launch, struct job_part *part, uint32_t rank,
+                       struct hl_error *err)
+{
+    const struct hl_profile *job = launch->profile;
+    const char *path = hl_source_path(part->source);
+    hl_event_id event = part->profile->default_event;
+    if (job->events.count) {
+        hl_name wanted = job->events.at[job->default_event].name;
+        event = hl_profile_find_event(part->profile, wanted);
+        if (event == HL_NONE)
+            return hl_fail(err, "%s: it does not count %s, as the other ranks do", path,
+                           hl_name_text(job->names, wanted));
+    }
+    if (!hl_job_part_fetch_code(part, &launch->fetched_code, err))
+        return false;
+    hl_merger_add(launch->merger, part->profile, rank);
+    take_remarks(launch, part->profile, rank);
+    *hl_map_slot(&launch->ranks, rank) = hl_intern(job->names, hl_str_base_name(hl_str_of(path)));
+    double pace = part->profile->events.at[event].seconds_per_count;
+    launch->least_pace = fmin(launch->least_pace, pace);
+    launch->most_pace = fmax(launch->most_pace, pace);
+    return true;
+}
+
+static HL_PRINTF(3, 4) void state(struct hl_profile *profile, const char *key, const char *format,
+                                  ...)
+{
+    struct hl_buf value = { 0 };
+    va_list arguments;
+    va_start(arguments, format);
+    hl_buf_vprintf(&value, format, arguments);
+    va_end(arguments);
+    hl_set_fact(profile, key, hl_buf_str(&value));
+    hl_buf_free(&value);
+}
+
+static void state_shared_facts(const struct job_launch *launch)
+{
+    enum { MOST_FACTS = 100 };
+    struct hl_profile *job = launch->profile;
+    for (size_t i = 0; i < HL_MIN(launch->facts.all.count, MOST_FACTS); i++) {
+        struct job_remark fact = launch->facts.all.at[i];
+        struct hl_str key = hl_name_str(job->names, fact.key);
+        if (hl_str_is(key, HL_FACT_RANK) || hl_str_is(key, HL_FACT_REPEAT) ||
+            hl_str_is(key, "processes"))
+            continue;
+        if (fact.ranks == launch->ranks.entries.count)
+            hl_set_fact(job, key.at, hl_name_str(job->names, fact.text));
+        else
+            state(job, key.at, "%s (rank %u)", hl_name_text(job->names, fact.text), fact.rank);
+    }
+}
+
+static void state_census(const struct job_launch *launch)
+{
+    struct hl_profile *job = launch->profile;
+    size_t hosts = launch->hosts.entries.count, ranks = launch->ranks.entries.count;
+    if (hosts > 1)
+        state(job, HL_FACT_HOST, "%s and %zu more",
+              hl_name_text(job->names, (hl_name)launch->hosts.entries.at[0].key), hosts - 1);
+    if (launch->threads)
+        state(job, HL_FACT_THREADS, "%" PRIu64, launch->threads);
+    state(job, HL_FACT_RANKS, "%zu", HL_MAX(ranks, launch->size));
+}
+
+static void state_laggard(struct hl_profile *job, const char *key, struct hl_laggard slowest,
+                          struct hl_rank_load mean)
+{
+    struct hl_buf text = { 0 };
+    if (slowest.rank != HL_NONE)
+        hl_buf_printf(&text, "%u%s", slowest.rank, slowest.host ? " on " : "");
+    hl_buf_puts(&text, hl_name_text(job->names, slowest.host));
+    if (mean.work > 0)
+        hl_buf_printf(&text, ", with %.2fx the mean work", slowest.load.work / mean.work);
+    if (mean.waiting > 0)
+        hl_buf_printf(&text, ", %.2fx the mean waiting", slowest.load.waiting / mean.waiting);
+    hl_set_fact(job, key, hl_buf_str(&text));
+    hl_buf_free(&text);
+}
+
+static void state_balance(struct hl_profile *job)
+{
+    struct hl_rank_balance balance;
+    if (!hl_balance_ranks(&balance, job, &job->events.at[job->default_event]))
+        return;
+    if (balance.mean.mpi > 0)
+        state(job, "in MPI", "%.1f%% of the cost, with its waiting",
+              100 * balance.mean.mpi / (balance.mean.work + balance.mean.waiting));
+    state_laggard(job, "slowest rank", balance.slowest_rank, balance.mean);
+    if (balance.hosts > 1)
+        state_laggard(job, "slowest host", balance.slowest_host, balance.mean);
+}
+
+uint64_t hl_job_list_gaps(struct hl_buf *out, const struct hl_map *present, uint64_t first,
+                          uint64_t end)
+{
+    enum { MOST_LISTED = 20 };
+    size_t count = present->entries.count, listed = 0;
+    struct hl_keyed *numbers = HL_NEW(struct hl_keyed, count + 1);
+    for (size_t i = 0; i < count; i++)
+        numbers[i].key = present->entries.at[i].key;
+    hl_sort_keyed(numbers, count);
+    numbers[count].key = end;
+    uint64_t missing = 0;
+    for (size_t i = 0; i <= count; first = numbers[i++].key + 1) {
+        uint64_t next = numbers[i].key;
+        if (next <= first)
+            continue;
+        missing += next - first;
+        if (++listed > MOST_LISTED)
+            continue;
+        hl_buf_printf(out, "%s%" PRIu64, listed > 1 ? ", " : "", first);
+        if (next - first > 1)
+            hl_buf_printf(out, "-%" PRIu64, next - 1);
+    }
+    hl_buf_puts(out, listed > MOST_LISTED ? " and more" : "");
+    free(numbers);
+    return missing;
+}
+
+static void note_missing_ranks(const struct job_launch *launch, const char *prefix)
+{
+    struct hl_buf list = { 0 };
+    size_t present = launch->ranks.entries.count;
+    uint64_t missing = hl_job_list_gaps(&list, &launch->ranks, 0, launch->size);
+    if (missing)
+        hl_add_note(launch->profile,
+                    "%sRank%s %s %s missing or damaged: the figures are those of %zu of %" PRIu64
+                    " ranks.",
+                    prefix, missing > 1 ? "s" : "", list.at, missing > 1 ? "are" : "is", present,
+                    present + missing);
+    hl_buf_free(&list);
+}
+
+static void pass_on_notes(const struct job_launch *launch, const char *prefix)
+{
+    struct hl_profile *job = launch->profile;
+    HL_EACH (const struct job_remark, note, &launch->notes.all) {
+        const char *text = hl_name_text(job->names, note->text);
+        if (launch->ranks.entries.count == 1)
+            hl_add_note(job, "%s%s", prefix, text);
+        else if (note->ranks == 1)
+            hl_add_note(job, "%sRank %u: %s", prefix, note->rank, text);
+        else
+            hl_add_note(job, "%sRank %u, and %u more alike: %s", prefix, note->rank,
+                        note->ranks - 1, text);
+    }
+    const double notable = 1.1;
+    if (launch->most_pace > notable * launch->least_pace)
+        hl_add_note(job,
+                    "%sThe ranks' cores differed in speed by %.0f%%, and CPU times take the mean "
+                    "speed for all. Record cpu-clock to have each rank's own.",
+                    prefix, 100 * (launch->most_pace / launch->least_pace - 1));
+}
+
+static void remarks_free(struct job_remarks *remarks)
+{
+    HL_VEC_FREE(&remarks->all);
+    hl_map_free(&remarks->index);
+}
+
+void hl_job_launch_finish(struct job_launch *launch, const char *prefix)
+{
+    hl_merger_finish(launch->merger);
+    if (launch->ranks.entries.count) {
+        state_shared_facts(launch);
+        state_census(launch);
+        state_balance(launch->profile);
+        note_missing_ranks(launch, prefix);
+        pass_on_notes(launch, prefix);
+    }
+    hl_map_free(&launch->ranks);
+    hl_map_free(&launch->hosts);
+    hl_map_free(&launch->fetched_code);
+    remarks_free(&launch->facts);
+    remarks_free(&launch->notes);
+}
