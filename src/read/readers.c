@@ -1,13 +1,18 @@
 /* The table of formats. The surest probes come first. */
+#include "read/foreign.h"
 #include "read/reader.h"
 
 extern const struct hl_reader hl_pack_reader, hl_perf_data_reader, hl_maqao_experiment_reader,
-    hl_maqao_html_reader, hl_maqao_lprof_reader, hl_maqao_text_reader, hl_perf_report_reader;
+    hl_maqao_html_reader, hl_maqao_lprof_reader, hl_maqao_text_reader, hl_perf_report_reader,
+    hl_pprof_reader, hl_callgrind_reader, hl_perf_script_reader, hl_gprof_reader, hl_vtune_reader,
+    hl_folded_reader;
 
 static const struct hl_reader *const readers[] = {
     &hl_pack_reader,        &hl_perf_data_reader,   &hl_maqao_experiment_reader,
     &hl_maqao_html_reader,  &hl_maqao_lprof_reader, &hl_maqao_text_reader,
-    &hl_perf_report_reader,
+    &hl_callgrind_reader,   &hl_pprof_reader,       &hl_vtune_reader,
+    &hl_perf_script_reader, &hl_gprof_reader,       &hl_perf_report_reader,
+    &hl_folded_reader,
 };
 
 static void explain_directory(const struct hl_source *source, struct hl_error *err)
@@ -26,8 +31,6 @@ static const char *why_unknown(struct hl_str head)
 {
     if (!hl_str_trim(head).length)
         return "the input is empty";
-    if (hl_str_starts(head, "\177ELF"))
-        return "this is a program, not a profile; record one with `perf record PROGRAM`";
     if (hl_str_find_byte(head, '\0') != HL_NOT_FOUND)
         return "binary data in no format that hotloop reads (see `man hotloop`, INPUTS)";
     return "text in no format that hotloop reads (see `man hotloop`, INPUTS)";
@@ -40,7 +43,10 @@ const struct hl_reader *hl_find_reader(const struct hl_source *source, struct hl
         if ((!directory || readers[i]->directory_sign) && readers[i]->probe(source))
             return readers[i];
     }
-    if (directory)
+    const char *explanation = hl_explain_foreign(source);
+    if (explanation)
+        hl_source_fail(source, err, "%s", explanation);
+    else if (directory)
         explain_directory(source, err);
     else
         hl_source_fail(source, err, "%s", why_unknown(hl_source_head(source)));

@@ -1,0 +1,99 @@
+/* A callgrind file, or a directory with the files that one process wrote for its threads and
+ * dumps. */
+#include "read/callgrind/file.h"
+#include "read/perf_report/charge.h"
+#include "read/reader.h"
+
+#include <dirent.h>
+
+/* The names of the files in a directory that are parts of a run. */
+struct parts {
+    struct hl_names names;
+    struct hl_map seen; /* by dump and thread */
+    uint32_t pid;
+    bool are_one_run;
+};
+
+static int could_be_part(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && strstr(entry->d_name, "callgrind");
+}
+
+static void add_part(struct parts *parts, const struct hl_source *directory, const char *name)
+{
+    struct hl_error ignored;
+    struct hl_callgrind_part part;
+    struct hl_source *source = hl_source_open_in(directory, name, &ignored);
+    if (source && hl_callgrind_probe(source, &part)) {
+        uint32_t *seen = hl_map_slot(&parts->seen, hl_pair(part.dump, part.thread));
+        parts->are_one_run = *seen == HL_NONE && part.pid != HL_NONE &&
+                             (parts->pid == HL_NONE || parts->pid == part.pid);
+        parts->pid = part.pid;
+        *seen = hl_intern(&parts->names, hl_str_of(name));
+    }
+    hl_source_close(source);
+}
+
+/* Returns whether there are several, and all are distinct parts of one process. */
+static bool find_parts(struct parts *parts, const struct hl_source *directory)
+{
+    *parts = (struct parts){ .pid = HL_NONE, .are_one_run = true };
+    struct dirent **entries = NULL;
+    int count = scandir(hl_source_path(directory), &entries, could_be_part, versionsort);
+    for (int i = 0; i < count; i++) {
+        if (parts->are_one_run)
+            add_part(parts, directory, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free((void *)entries);
+    hl_map_free(&parts->seen);
+    return parts->are_one_run && parts->names.texts.count > 1;
+}
+
+static bool probe(const struct hl_source *source)
+{
+    struct hl_callgrind_part part;
+    if (!hl_source_is_directory(source))
+        return hl_callgrind_probe(source, &part);
+    struct parts parts;
+    bool found = find_parts(&parts, source);
+    hl_names_free(&parts.names);
+    return found;
+}
+
+static bool add_directory(struct hl_call_graph *graph, const struct hl_source *directory,
+                          struct hl_error *err)
+{
+    struct parts parts;
+    bool ok = find_parts(&parts, directory) ||
+              hl_source_fail(directory, err, "its files changed while they were read");
+    for (size_t i = 0; ok && i < parts.names.texts.count; i++) {
+        struct hl_source *source = hl_source_open_in(directory, parts.names.texts.at[i].at, err);
+        ok = source && hl_callgrind_add_file(graph, source, err);
+        hl_source_close(source);
+    }
+    hl_names_free(&parts.names);
+    return ok;
+}
+
+static bool read_callgrind(struct hl_source *source, struct hl_builder *builder,
+                           struct hl_error *err)
+{
+    struct hl_call_graph graph = { .profile = hl_builder_begin(builder, HL_STR("")) };
+    bool ok = hl_source_is_directory(source) ? add_directory(&graph, source, err)
+                                             : hl_callgrind_add_file(&graph, source, err);
+    if (ok && graph.profile->events.count) {
+        hl_call_graph_state(&graph);
+        hl_perf_mark_program(graph.profile);
+    }
+    hl_call_graph_free(&graph);
+    return ok;
+}
+
+const struct hl_reader hl_callgrind_reader = {
+    .name = "callgrind",
+    .title = "callgrind profile",
+    .directory_sign = "the callgrind.out files of one process",
+    .probe = probe,
+    .read = read_callgrind,
+};

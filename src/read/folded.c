@@ -1,0 +1,289 @@
+/* Folded stacks: "root;...;leaf count", or with two counts for before and after. */
+#include "read/lines.h"
+#include "read/reader.h"
+#include "read/stacks.h"
+
+enum { MOST_COUNTS = 2 };
+
+/* Takes the last word off `rest` if it is a count. Names hold spaces, so counts are found from the
+ * end. */
+static enum hl_figure_status take_count(struct hl_str *rest, struct hl_notation *notation,
+                                        double *count)
+{
+    size_t start = rest->length;
+    while (start && !hl_is_space(rest->at[start - 1]))
+        start--;
+    struct hl_figure figure;
+    enum hl_figure_status status = hl_parse_figure(notation, hl_str_from(*rest, start), &figure);
+    if (!start || status == HL_FIGURE_NOT_A_NUMBER)
+        return HL_FIGURE_NOT_A_NUMBER;
+    *count = status == HL_FIGURE_OK ? figure.value : HL_UNKNOWN;
+    *rest = hl_str_trim(hl_str_slice(*rest, 0, start));
+    return status;
+}
+
+/* What the head shows. */
+struct survey {
+    size_t lines, stacks;
+    size_t with_callers, with_two_counts;
+    size_t symbols, sure_symbols; /* among the stacks of one frame */
+};
+
+/* Source code and prose have a space after their semicolons. */
+static bool has_callers(struct hl_str stack)
+{
+    struct hl_str root, rest;
+    return hl_str_split(stack, ';', &root, &rest) && rest.length && !hl_is_space(rest.at[0]);
+}
+
+static void survey_lone_frame(struct survey *survey, struct hl_str name)
+{
+    bool is_decorated = hl_str_has(name, "::") || hl_str_ends(name, ")") || hl_str_ends(name, "]");
+    bool is_plain = !hl_is_digit(name.at[0]);
+    for (size_t i = 0; i < name.length; i++)
+        is_plain &= hl_is_word_character(name.at[i]) || strchr(".@$", name.at[i]);
+    survey->symbols += is_plain || is_decorated;
+    survey->sure_symbols += hl_str_is(name, "main") || hl_str_starts(name, "(no symbol") ||
+                            (is_plain && name.at[0] == '_') || hl_str_has(name, "::");
+}
+
+static struct survey survey_head(const struct hl_source *source)
+{
+    struct survey survey = { 0 };
+    struct hl_str head = hl_head_lines(source), line;
+    while (hl_next_line(&head, &line)) {
+        struct hl_notation notation = { 0 };
+        double count;
+        line = hl_str_trim(line);
+        if (!line.length || line.at[0] == '#')
+            continue;
+        survey.lines++;
+        if (take_count(&line, &notation, &count) == HL_FIGURE_NOT_A_NUMBER)
+            continue;
+        survey.stacks++;
+        survey.with_two_counts += take_count(&line, &notation, &count) != HL_FIGURE_NOT_A_NUMBER;
+        if (has_callers(line))
+            survey.with_callers++;
+        else
+            survey_lone_frame(&survey, line);
+    }
+    return survey;
+}
+
+/* Many files have lines that end in a number. So nearly all lines must, and they must show either
+ * callers or nothing but the names of functions. */
+static bool probe(const struct hl_source *source)
+{
+    enum { TITLE_LINES = 3, LINES_PER_STRAY = 10 };
+    struct survey survey = survey_head(source);
+    size_t strays = survey.lines - survey.stacks;
+    if (!survey.with_callers)
+        return survey.sure_symbols && survey.symbols == survey.lines;
+    return strays <= TITLE_LINES + survey.lines / LINES_PER_STRAY &&
+           2 * (survey.with_callers + survey.symbols) > survey.lines;
+}
+
+/* A frame's text, taken apart. */
+struct frame {
+    struct hl_str module, function, file;
+    uint32_t line;
+};
+
+/* FlameGraph and async-profiler mark kernel code as _[k], and the tiers of a JIT as _[j], _[i],
+ * _[0] and _[1]. */
+static void take_mark(struct frame *frame)
+{
+    size_t length = frame->function.length, mark = strlen("_[k]");
+    struct hl_str end = hl_str_from(frame->function, length - mark);
+    if (length <= mark || !hl_str_starts(end, "_[") || !hl_str_ends(end, "]"))
+        return;
+    if (hl_str_is(end, "_[k]"))
+        frame->module = HL_STR("[kernel]");
+    frame->function.length -= mark;
+}
+
+/* py-spy writes "name (file:line)". */
+static bool take_bracketed_line(struct frame *frame)
+{
+    struct hl_str text = frame->function, number;
+    size_t open = hl_str_find(text, HL_STR(" ("));
+    if (open == HL_NOT_FOUND || !hl_str_eat_end(&text, ")") ||
+        !hl_str_split_last(hl_str_from(text, open + 2), ':', &text, &number) ||
+        !hl_parse_id(number, &frame->line))
+        return false;
+    frame->file = text;
+    frame->function.length = open;
+    return true;
+}
+
+/* Austin writes "file:name:line". */
+static bool take_trailing_line(struct frame *frame)
+{
+    struct hl_str text, file, name, number;
+    if (!hl_str_split_last(frame->function, ':', &text, &number) ||
+        !hl_str_split_last(text, ':', &file, &name) || !name.length || hl_str_ends(file, ":") ||
+        !hl_parse_id(number, &frame->line))
+        return false;
+    frame->file = file;
+    frame->function = name;
+    return true;
+}
+
+/* DTrace writes "module`name". Code without a name is "[unknown]", "[module]" or an address. */
+static void take_module(struct frame *frame)
+{
+    hl_str_split(frame->function, '`', &frame->module, &frame->function);
+    struct hl_str inside = frame->function;
+    bool is_bracketed = hl_str_eat(&inside, "[") && hl_str_eat_end(&inside, "]");
+    if (is_bracketed && (hl_str_ends(inside, ".so") || hl_str_has(inside, ".so."))) {
+        frame->module = inside;
+        frame->function = HL_STR("");
+    } else if (hl_str_is(frame->function, "[unknown]") || hl_is_address(frame->function)) {
+        frame->function = HL_STR("");
+    }
+}
+
+static hl_site_id site_of_frame(struct hl_profile *profile, struct hl_str text)
+{
+    struct frame frame = { .function = hl_str_trim(text) };
+    take_mark(&frame);
+    if (!take_bracketed_line(&frame) && !take_trailing_line(&frame))
+        take_module(&frame);
+    hl_module_id module = hl_find_module(profile, frame.module);
+    struct hl_node function = hl_function_node(module, hl_intern(profile->names, frame.function));
+    function.file = hl_intern(profile->names, frame.file);
+    hl_node_id node =
+        function.name ? hl_find_function(profile, function) : hl_find_unnamed(profile, module);
+    return hl_find_line_site(profile, node, function.file, frame.line);
+}
+
+/* One column of counts. */
+struct run {
+    struct hl_profile *profile;
+    struct hl_names frames;   /* their texts, so that each is taken apart once */
+    HL_VEC(hl_site_id) sites; /* by the number of the text */
+};
+
+struct folded {
+    struct run runs[MOST_COUNTS];
+    size_t run_count;
+    struct hl_notation notation;
+    struct hl_strays strays;
+    bool is_austin;
+};
+
+static hl_site_id find_site(struct run *run, struct hl_str frame)
+{
+    hl_name text = hl_intern(&run->frames, frame);
+    if (text > run->sites.count)
+        HL_PUSH(&run->sites, site_of_frame(run->profile, frame));
+    return run->sites.at[text - 1];
+}
+
+/* Austin's stacks start with "P123;T456", or "P123;T0:456" with the number of the interpreter. */
+static hl_thread_id take_thread(struct hl_profile *profile, struct hl_str *stack)
+{
+    struct hl_str rest = *stack, process, thread, interpreter;
+    struct hl_thread found = { .rank = HL_NONE };
+    uint64_t tid;
+    if (!hl_str_eat(&rest, "P") || !hl_str_next_field(&rest, ';', &process) ||
+        !hl_parse_id(process, &found.pid) || !hl_str_eat(&rest, "T") ||
+        !hl_str_next_field(&rest, ';', &thread))
+        return HL_NONE;
+    hl_str_split(thread, ':', &interpreter, &thread);
+    if (!hl_parse_id(thread, &found.tid)) {
+        /* Some systems give only the address of the thread's state. */
+        if (!hl_parse_hex(thread, &tid))
+            return HL_NONE;
+        found.tid = (uint32_t)hl_hash(0, tid) >> 1;
+    }
+    *stack = rest;
+    return hl_find_thread(profile, found);
+}
+
+static void charge(struct run *run, struct hl_str stack, double count)
+{
+    hl_thread_id thread = take_thread(run->profile, &stack);
+    struct hl_call_path path = HL_EMPTY_PATH;
+    for (struct hl_str frame; hl_str_next_field(&stack, ';', &frame);) {
+        if (frame.length)
+            path = hl_path_call(run->profile, path, find_site(run, frame));
+    }
+    hl_charge_path(run->profile, 0, path, thread, (struct hl_weight){ .count = count });
+}
+
+/* Only Austin says what its counts are. */
+static void take_comment(struct folded *folded, struct hl_str comment)
+{
+    struct hl_profile *profile = folded->runs[0].profile;
+    struct hl_event *event = &profile->events.at[0];
+    if (hl_str_eat(&comment, "austin: ")) {
+        folded->is_austin = true;
+        hl_name profiler = hl_internf(profile->names, "Austin %.*s", HL_STR_ARG(comment));
+        hl_set_fact(profile, HL_FACT_PROFILER, hl_name_str(profile->names, profiler));
+    } else if (folded->is_austin && hl_str_eat(&comment, "mode: ")) {
+        event->name = hl_intern(profile->names, comment);
+        event->unit =
+            hl_intern(profile->names,
+                      hl_str_is(comment, "memory") ? HL_STR("bytes") : HL_STR("microseconds"));
+        event->seconds_per_count = hl_str_is(comment, "cpu") ? 1e-6 : HL_UNKNOWN;
+    }
+}
+
+static bool take_stack(struct folded *folded, struct hl_str line, struct hl_source *source,
+                       struct hl_error *err)
+{
+    static const double largest_count = 1e30;
+    double counts[MOST_COUNTS] = { 0 };
+    for (size_t run = folded->run_count; run-- > 0;) {
+        enum hl_figure_status status = take_count(&line, &folded->notation, &counts[run]);
+        if (status == HL_FIGURE_NOT_A_NUMBER) {
+            hl_add_stray(&folded->strays, source);
+            return true;
+        }
+        if (status == HL_FIGURE_AMBIGUOUS)
+            return hl_source_fail(source, err,
+                                  "the comma in the count could set apart decimals or thousands");
+        if (counts[run] < 0)
+            return hl_source_fail(source, err,
+                                  "a count is negative; to compare two profiles, open both");
+        if (counts[run] > largest_count)
+            return hl_source_fail(source, err, "a count is above the limit of %g", largest_count);
+    }
+    for (size_t run = 0; run < folded->run_count; run++) {
+        /* In a comparison, 0 stands for a stack that only the other run has. */
+        if (counts[run] > 0 || folded->run_count == 1)
+            charge(&folded->runs[run], line, counts[run]);
+    }
+    return true;
+}
+
+static bool read_folded(struct hl_source *source, struct hl_builder *builder, struct hl_error *err)
+{
+    /* A name can end in a number, but not every name. */
+    struct survey survey = survey_head(source);
+    struct folded folded = { .run_count = survey.with_two_counts == survey.stacks ? 2 : 1 };
+    for (size_t run = 0; run < folded.run_count; run++) {
+        const char *label = folded.run_count == 1 ? "" : run ? "after" : "before";
+        folded.runs[run].profile = hl_builder_begin(builder, hl_str_of(label));
+        hl_find_event(folded.runs[run].profile, HL_STR(""));
+    }
+    bool ok = true;
+    for (struct hl_str line; ok && hl_source_next_nonblank_line(source, &line);) {
+        line = hl_str_trim(line);
+        if (hl_str_eat(&line, "#"))
+            take_comment(&folded, hl_str_trim(line));
+        else
+            ok = take_stack(&folded, line, source, err);
+    }
+    for (struct run *run = folded.runs; run < folded.runs + folded.run_count; run++) {
+        hl_note_strays(&folded.strays, run->profile, "a stack with its count");
+        hl_names_free(&run->frames);
+        HL_VEC_FREE(&run->sites);
+    }
+    return ok;
+}
+
+const struct hl_reader hl_folded_reader = {
+    .name = "folded", .title = "list of folded stacks", .probe = probe, .read = read_folded
+};

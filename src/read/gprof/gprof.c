@@ -1,0 +1,236 @@
+/* gprof's text: the flat profile and the call graph, in either order, or just one of them. */
+#include "read/cpu_time.h"
+#include "read/gprof/row.h"
+#include "read/lines.h"
+#include "read/reader.h"
+#include "read/stacks.h"
+
+/* Whether a row's cumulative cost is that of the row before it and its own. */
+static bool continues(double cumulative, const struct hl_gprof_flat_row *row)
+{
+    double gap = fabs(cumulative + row->self.value - row->cumulative.value);
+    return gap <= 3.01 * row->self.rounding;
+}
+
+/* A table must start as gprof's do, and not far into a file of other lines: BSD's explanations,
+ * the longest, have some 120. */
+static bool probe(const struct hl_source *source)
+{
+    enum { MOST_OTHER_LINES = 250 };
+    struct hl_str head = hl_head_lines(source), line;
+    bool has_title = false, has_first_row = false;
+    double cumulative = 0;
+    for (size_t lines = 0; lines < MOST_OTHER_LINES && hl_next_line(&head, &line);) {
+        struct hl_gprof_flat_row flat;
+        struct hl_gprof_graph_row graph;
+        line = hl_str_trim(line);
+        lines += line.length > 0;
+        has_title |= hl_str_is_nocase(line, "Flat profile:") ||
+                     (hl_str_starts(line, "%") && hl_str_has_nocase(line, "cumulative"));
+        if (hl_gprof_parse_flat_row(line, &flat) && flat.percent.value <= 110 &&
+            continues(cumulative, &flat)) {
+            if (has_title || has_first_row)
+                return true;
+            cumulative = flat.cumulative.value;
+            has_first_row = cumulative > 0;
+        } else if ((has_title && hl_str_is(line, "no time accumulated")) ||
+                   (hl_gprof_parse_graph_row(line, &graph) && graph.is_subject)) {
+            return true;
+        } else if (line.length) {
+            has_first_row = false;
+            cumulative = 0;
+        }
+    }
+    return false;
+}
+
+/* A function's block in the call graph. Costs here are as printed. */
+struct subject {
+    hl_site_id site;
+    double self, with_callees;
+};
+
+struct gprof {
+    struct hl_source *source;
+    struct hl_profile *profile;
+    HL_VEC(struct subject) flat, subjects; /* of the flat profile, only site and self are set */
+    HL_VEC(struct hl_edge) edges;
+    hl_node_id caller;             /* the subject whose callees come next, or HL_NONE */
+    struct hl_gprof_flat_row last; /* whose texts are gone */
+    double graph_total;            /* by its granularity line, or unknown */
+    double total_by_share;         /* by its first block, or unknown */
+    double listed_percent, percent_rounding;
+    bool in_kilocycles, by_line;
+    struct hl_strays strays;
+};
+
+static hl_site_id site_of(struct gprof *gprof, const struct hl_gprof_name *name)
+{
+    struct hl_profile *profile = gprof->profile;
+    hl_node_id node = hl_find_function(
+        profile, hl_function_node(HL_NONE, hl_intern(profile->names, name->function)));
+    gprof->by_line |= name->file.length > 0;
+    return hl_find_line_site(profile, node, hl_intern(profile->names, name->file), name->line);
+}
+
+static bool take_flat_row(struct gprof *gprof, const struct hl_gprof_flat_row *row,
+                          struct hl_error *err)
+{
+    if (gprof->last.cumulative.value > 0 && row->cumulative.value == row->self.value &&
+        !continues(gprof->last.cumulative.value, row))
+        return hl_source_fail(gprof->source, err,
+                              "the cumulative cost starts again; give each profile its own file");
+    gprof->last = *row;
+    gprof->listed_percent += row->percent.value;
+    gprof->percent_rounding += row->percent.rounding;
+    struct subject cost = { .site = site_of(gprof, &row->name), .self = row->self.value };
+    HL_PUSH(&gprof->flat, cost);
+    return true;
+}
+
+static void take_graph_row(struct gprof *gprof, const struct hl_gprof_graph_row *row)
+{
+    if (row->is_subject)
+        gprof->caller = HL_NONE;
+    if (row->is_subject && !hl_known(gprof->total_by_share) && row->percent > 0)
+        gprof->total_by_share = 100 * (row->self + row->children) / row->percent;
+    if (!row->name.function.length)
+        return;
+    hl_site_id site = site_of(gprof, &row->name);
+    hl_node_id node = gprof->profile->sites.at[site].node;
+    double cost = row->self + row->children;
+    if (row->is_subject) {
+        /* What a member of a cycle spends in the other members is not in its figure. */
+        HL_PUSH(&gprof->subjects,
+                (struct subject){ site, row->self, row->name.in_cycle ? HL_UNKNOWN : cost });
+        gprof->caller = node;
+    } else if (gprof->caller != HL_NONE) {
+        HL_PUSH(&gprof->edges, (struct hl_edge){ gprof->caller, node, cost, row->calls });
+    }
+}
+
+/* "granularity: each sample hit covers 2 byte(s) for 0.19% of 5.21 seconds" */
+static void take_other_line(struct gprof *gprof, struct hl_str line)
+{
+    struct hl_str before, total;
+    if (hl_str_starts(line, "---"))
+        gprof->caller = HL_NONE;
+    else if (hl_str_starts(line, "(K)"))
+        gprof->in_kilocycles = true;
+    else if (hl_str_has(line, "granularity:") && hl_str_eat_end(&line, " seconds") &&
+             hl_str_split_last(line, ' ', &before, &total))
+        hl_parse_number(total, &gprof->graph_total);
+    else if (hl_is_digit(line.at[0]) && gprof->flat.count)
+        hl_add_stray(&gprof->strays, gprof->source);
+}
+
+/* A paste often has only the first few rows. */
+static bool has_every_row(const struct gprof *gprof)
+{
+    return gprof->listed_percent + gprof->percent_rounding >= 99.9;
+}
+
+/* Percentages can add up to a little more than 100, so they serve only for want of better. */
+static double total_of(const struct gprof *gprof, double listed)
+{
+    if (!gprof->flat.count)
+        return fmax(hl_known_or(gprof->graph_total, gprof->total_by_share), listed);
+    double cumulative = fmax(gprof->last.cumulative.value, listed);
+    if (has_every_row(gprof) || !(gprof->listed_percent > 0))
+        return cumulative;
+    return fmax(hl_known_or(gprof->graph_total, 100 * listed / gprof->listed_percent), cumulative);
+}
+
+/* Functions that print alike are one here, and their costs with callees could overlap. */
+static void state_callees(struct gprof *gprof, hl_event_id event, double total)
+{
+    struct hl_profile *profile = gprof->profile;
+    bool *is_stated = HL_NEW(bool, profile->nodes.count);
+    HL_EACH (const struct subject, subject, &gprof->subjects) {
+        hl_node_id node = profile->sites.at[subject->site].node;
+        double share = is_stated[node] ? HL_UNKNOWN : 100 * subject->with_callees / total;
+        hl_state(profile, event, node, HL_TOTAL_COVERAGE, share > 100 ? 100 : share);
+        is_stated[node] = true;
+    }
+    free(is_stated);
+    if (gprof->edges.count)
+        hl_set_fact(profile, "cost of calls", HL_STR("estimated by gprof from their numbers"));
+}
+
+/* Returns the sum. Without a flat profile, the call graph has the same costs. */
+static double charge_functions(struct gprof *gprof, hl_event_id event, double scale)
+{
+    struct hl_cost cost = { .callers = HL_NONE, .thread = HL_NONE };
+    double sum = 0;
+    HL_EACH (const struct subject, row, &gprof->flat) {
+        cost.site = row->site;
+        cost.weight.count = round(scale * row->self);
+        sum += row->self;
+        hl_charge(gprof->profile, event, cost);
+    }
+    /* The flat profile leaves out functions that only call others. */
+    HL_EACH (const struct subject, subject, &gprof->subjects) {
+        double self = gprof->flat.count ? 0 : subject->self;
+        cost.site = subject->site;
+        cost.weight.count = round(scale * self);
+        sum += self;
+        if (has_every_row(gprof) || self == subject->self)
+            hl_charge(gprof->profile, event, cost);
+    }
+    return sum;
+}
+
+static void fill_profile(struct gprof *gprof)
+{
+    struct hl_profile *profile = gprof->profile;
+    hl_event_id id = gprof->in_kilocycles ? hl_find_event(profile, HL_STR("cycles"))
+                                          : hl_find_cpu_time_event(profile);
+    struct hl_event *event = &profile->events.at[id];
+    double scale = gprof->in_kilocycles ? 1e3 : 1 / event->seconds_per_count;
+    double listed = charge_functions(gprof, id, scale), total = total_of(gprof, listed);
+    if (!(listed > 0))
+        return;
+    event->total.count = round(scale * total);
+    if (listed < 0.99 * total)
+        event->unlisted = 100 * (1 - listed / total);
+    /* By line, a call is put down to the callee's first line alone. */
+    HL_EACH (struct hl_edge, edge, &gprof->edges) {
+        edge->count = gprof->by_line ? HL_UNKNOWN : round(scale * edge->count);
+        HL_PUSH(&event->edges, *edge);
+    }
+    if (!gprof->by_line)
+        state_callees(gprof, id, total);
+    hl_set_fact(profile, HL_FACT_PROFILER, HL_STR("gprof"));
+    hl_note_strays(&gprof->strays, profile, "a row of gprof's tables");
+}
+
+static bool read_gprof(struct hl_source *source, struct hl_builder *builder, struct hl_error *err)
+{
+    struct gprof gprof = { .source = source,
+                           .profile = hl_builder_begin(builder, HL_STR("")),
+                           .caller = HL_NONE,
+                           .graph_total = HL_UNKNOWN,
+                           .total_by_share = HL_UNKNOWN };
+    bool ok = true;
+    for (struct hl_str line; ok && hl_source_next_nonblank_line(source, &line);) {
+        struct hl_gprof_flat_row flat;
+        struct hl_gprof_graph_row graph;
+        line = hl_str_trim(line);
+        if (hl_gprof_parse_flat_row(line, &flat))
+            ok = take_flat_row(&gprof, &flat, err);
+        else if (hl_gprof_parse_graph_row(line, &graph))
+            take_graph_row(&gprof, &graph);
+        else
+            take_other_line(&gprof, line);
+    }
+    if (ok)
+        fill_profile(&gprof);
+    HL_VEC_FREE(&gprof.flat);
+    HL_VEC_FREE(&gprof.subjects);
+    HL_VEC_FREE(&gprof.edges);
+    return ok;
+}
+
+const struct hl_reader hl_gprof_reader = {
+    .name = "gprof", .title = "gprof report", .probe = probe, .read = read_gprof
+};

@@ -1,0 +1,125 @@
+#include "read/gprof/row.h"
+
+#include "read/lines.h"
+
+/* gprof's times and shares always have decimals, and never a mark for thousands. */
+static bool take_decimal(struct hl_str *rest, struct hl_figure *figure)
+{
+    struct hl_str after = *rest, word;
+    if (!hl_str_next_word(&after, &word) || !hl_is_digit(word.at[0]))
+        return false;
+    struct hl_notation notation = { hl_str_find_byte(word, ',') == HL_NOT_FOUND ? '.' : ',' };
+    if (hl_str_find_byte(word, notation.decimal_mark) == HL_NOT_FOUND ||
+        hl_parse_figure(&notation, word, figure) != HL_FIGURE_OK)
+        return false;
+    *rest = after;
+    return true;
+}
+
+/* "7", "7/12" (of all calls) or "7+5" (and recursive ones). Unknown if none comes next. */
+static double take_calls(struct hl_str *rest)
+{
+    struct hl_str after = *rest, word, others;
+    uint64_t calls;
+    if (!hl_str_next_word(&after, &word))
+        return HL_UNKNOWN;
+    if (!hl_str_split(word, '/', &word, &others))
+        hl_str_split(word, '+', &word, &others);
+    if (!hl_parse_uint(word, &calls))
+        return HL_UNKNOWN;
+    *rest = after;
+    return (double)calls;
+}
+
+/* "[12]", or "(12)" for a function that the call graph leaves out. */
+static bool is_index(struct hl_str word)
+{
+    uint32_t index;
+    return ((hl_str_eat(&word, "[") && hl_str_eat_end(&word, "]")) ||
+            (hl_str_eat(&word, "(") && hl_str_eat_end(&word, ")"))) &&
+           hl_parse_id(word, &index);
+}
+
+static bool take_index(struct hl_str *name)
+{
+    struct hl_str before, last;
+    if (!hl_str_split_last(hl_str_trim(*name), ' ', &before, &last) || !is_index(last))
+        return false;
+    *name = before;
+    return true;
+}
+
+/* " <cycle 2>", whose word can be translated. No C++ name ends like that. */
+static bool take_cycle(struct hl_str *name)
+{
+    struct hl_str text = *name, before, number, word;
+    uint32_t cycle;
+    if (!hl_str_eat_end(&text, ">") || !hl_str_split_last(text, ' ', &text, &number) ||
+        !hl_parse_id(number, &cycle) || !hl_str_split_last(text, ' ', &before, &word) ||
+        !hl_str_starts(word, "<") || hl_str_ends(word, ","))
+        return false;
+    *name = hl_str_trim(before);
+    return true;
+}
+
+/* " (grid.c:40 @ 13ea)", where old versions have no address. */
+static void take_place(struct hl_gprof_name *name)
+{
+    struct hl_str text = name->function, function, place, file, number;
+    if (!hl_str_eat_end(&text, ")") || !hl_str_split_last(text, '(', &function, &place) ||
+        !hl_str_eat_end(&function, " "))
+        return;
+    place = hl_str_slice(place, 0, hl_str_find(place, HL_STR(" @ ")));
+    if (hl_str_split_last(place, ':', &file, &number) && hl_parse_id(number, &name->line)) {
+        name->function = function;
+        name->file = file;
+    }
+}
+
+static struct hl_gprof_name parse_name(struct hl_str text)
+{
+    struct hl_gprof_name name = { .function = hl_str_trim(text) };
+    name.in_cycle = take_cycle(&name.function);
+    take_place(&name);
+    return name;
+}
+
+bool hl_gprof_parse_flat_row(struct hl_str line, struct hl_gprof_flat_row *row)
+{
+    struct hl_figure per_call;
+    if (!take_decimal(&line, &row->percent) || !take_decimal(&line, &row->cumulative) ||
+        !take_decimal(&line, &row->self))
+        return false;
+    if (hl_known(take_calls(&line)) &&
+        !(take_decimal(&line, &per_call) && take_decimal(&line, &per_call)))
+        return false;
+    take_index(&line);
+    row->name = parse_name(line);
+    return row->name.function.length && !hl_is_digit(row->name.function.at[0]) &&
+           row->name.function.at[0] != '-';
+}
+
+bool hl_gprof_parse_graph_row(struct hl_str line, struct hl_gprof_graph_row *row)
+{
+    struct hl_str rest = line, first;
+    struct hl_figure percent = { 0 }, self = { HL_UNKNOWN, 0 }, children = self;
+    if (!hl_str_next_word(&rest, &first))
+        return false;
+    row->is_subject = is_index(first);
+    if (row->is_subject && !take_decimal(&rest, &percent))
+        return false;
+    rest = row->is_subject ? rest : line;
+    bool has_times = take_decimal(&rest, &self);
+    if (has_times ? !take_decimal(&rest, &children) : row->is_subject)
+        return false;
+    row->percent = percent.value;
+    row->self = self.value;
+    row->children = children.value;
+    row->calls = take_calls(&rest);
+    if (!(has_times || hl_known(row->calls)) || !take_index(&rest))
+        return false;
+    row->name = parse_name(rest);
+    if (hl_str_starts(row->name.function, "<") && hl_str_ends(row->name.function, ">"))
+        row->name.function = HL_STR("");
+    return true;
+}

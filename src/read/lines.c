@@ -1,0 +1,42 @@
+#include "read/lines.h"
+
+#include <inttypes.h>
+
+struct hl_str hl_head_lines(const struct hl_source *source)
+{
+    struct hl_str head = hl_source_head(source);
+    if (hl_str_find_byte(head, '\0') != HL_NOT_FOUND)
+        return HL_STR("");
+    if (head.length < HL_HEAD_SIZE)
+        return head;
+    while (head.length && head.at[head.length - 1] != '\n' && head.at[head.length - 1] != '\r')
+        head.length--;
+    return head;
+}
+
+bool hl_parse_id(struct hl_str text, uint32_t *id)
+{
+    uint64_t value;
+    if (!hl_parse_uint(hl_str_trim(text), &value) || value >= HL_NONE)
+        return false;
+    *id = (uint32_t)value;
+    return true;
+}
+
+void hl_add_stray(struct hl_strays *strays, const struct hl_source *source)
+{
+    if (!strays->count++)
+        strays->first = hl_source_line(source);
+}
+
+void hl_note_strays(const struct hl_strays *strays, struct hl_profile *profile,
+                    const char *expected)
+{
+    if (strays->count == 1)
+        hl_add_note(profile, "Line %" PRIu64 " is left out: it is not %s.", strays->first,
+                    expected);
+    else if (strays->count)
+        hl_add_note(profile,
+                    "%" PRIu64 " lines are left out, from line %" PRIu64 " on: each is not %s.",
+                    strays->count, strays->first, expected);
+}

@@ -1,0 +1,25 @@
+/* What the readers of text share. */
+#ifndef HOTLOOP_SRC_READ_LINES_H
+#define HOTLOOP_SRC_READ_LINES_H
+
+#include "hotloop/model/builder.h"
+#include "read/source.h"
+
+/* The whole lines of the head, for a probe. Empty if it is not text. */
+struct hl_str hl_head_lines(const struct hl_source *source);
+
+/* A line number or the id of a thread: a whole number below HL_NONE. */
+bool hl_parse_id(struct hl_str text, uint32_t *id);
+
+/* Lines that a reader could make nothing of. All zeros is none. */
+struct hl_strays {
+    uint64_t count, first;
+};
+
+/* Counts the line last taken. */
+void hl_add_stray(struct hl_strays *strays, const struct hl_source *source);
+/* `expected` is what such a line is not: "a stack with its count". */
+void hl_note_strays(const struct hl_strays *strays, struct hl_profile *profile,
+                    const char *expected);
+
+#endif

@@ -1,0 +1,40 @@
+/* What the readers of call stacks share. */
+#ifndef HOTLOOP_SRC_READ_STACKS_H
+#define HOTLOOP_SRC_READ_STACKS_H
+
+#include "hotloop/model/builder.h"
+
+/* A stack as costs hold it. */
+struct hl_call_path {
+    hl_site_id leaf; /* HL_NONE while it is empty */
+    hl_frame_id callers;
+};
+
+#define HL_EMPTY_PATH ((struct hl_call_path){ HL_NONE, HL_NONE })
+
+/* The path on which the leaf of `path` calls `site`. */
+static inline struct hl_call_path hl_path_call(struct hl_profile *profile, struct hl_call_path path,
+                                               hl_site_id site)
+{
+    hl_frame_id callers =
+        path.leaf == HL_NONE ? HL_NONE : hl_find_frame(profile, path.callers, path.leaf);
+    return (struct hl_call_path){ site, callers };
+}
+
+/* Charges the leaf; for an empty path, the code without name or module. The event has stacks from
+ * the first path with a caller on. */
+void hl_charge_path(struct hl_profile *profile, hl_event_id event, struct hl_call_path path,
+                    hl_thread_id thread, struct hl_weight weight);
+
+/* As hl_find_frame, for stacks that perf unwound. Without frame pointers they end in junk, which
+ * has neither module nor name. That is dropped, and elsewhere a series of it is one frame. */
+hl_frame_id hl_find_unwound_frame(struct hl_profile *profile, hl_frame_id caller, hl_site_id site);
+
+/* The site of a function's own line, or of the function if the file or the line is 0. */
+hl_site_id hl_find_line_site(struct hl_profile *profile, hl_node_id node, hl_name file,
+                             uint32_t line);
+
+/* Whether the text is a bare address, as tools print for want of a name: "0x4011ef". */
+bool hl_is_address(struct hl_str name);
+
+#endif
