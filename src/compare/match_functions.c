@@ -73,12 +73,15 @@ static uint64_t module_and_name(struct hl_matching *matching, uint32_t candidate
 }
 
 /* perf's listings leave out the arguments that MAQAO gives. */
-static uint64_t bare_name(struct hl_matching *matching, uint32_t candidate)
+static uint64_t any_bare_name(struct hl_matching *matching, uint32_t candidate)
 {
-    if (!has_lasting_name(matching, candidate))
-        return 0;
     const struct hl_spelling *spelling = hl_candidate_spelling(matching, candidate);
     return hl_hash(spelling->stem, spelling->suffix);
+}
+
+static uint64_t bare_name(struct hl_matching *matching, uint32_t candidate)
+{
+    return has_lasting_name(matching, candidate) ? any_bare_name(matching, candidate) : 0;
 }
 
 static uint64_t module_and_bare_name(struct hl_matching *matching, uint32_t candidate)
@@ -139,10 +142,9 @@ static uint64_t module_and_region_name(struct hl_matching *matching, uint32_t ca
 /* perf's listings drop the arguments of the function around a region, too. */
 static uint64_t module_and_bare_region_name(struct hl_matching *matching, uint32_t candidate)
 {
-    if (!hl_candidate_is_region(matching, candidate))
-        return 0;
-    const struct hl_spelling *spelling = hl_candidate_spelling(matching, candidate);
-    return both(module_key(matching, candidate), hl_hash(spelling->stem, spelling->suffix));
+    return module_and_region_name(matching, candidate)
+               ? both(module_key(matching, candidate), any_bare_name(matching, candidate))
+               : 0;
 }
 
 /* ---- Doubts ---- */

@@ -229,7 +229,7 @@ static void explain_noise(const struct hl_inquiry *inquiry, struct hl_draft *dra
     const struct hl_difference *difference = &inquiry->difference;
     if (difference->verdict == HL_VERDICT_UNKNOWN) {
         hl_explain(inquiry, draft,
-                   "No verdict: %s. To get one, run each build about five times and give "
+                   "No verdict: %s. For repeats, run each build about five times and give "
                    "each set as --run LABEL INPUT...",
                    difference->why_unknown);
         return;
