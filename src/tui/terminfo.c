@@ -2,6 +2,7 @@
 
 #include "hotloop/base/str.h"
 
+#include <libgen.h>
 #include <term.h>
 #include <unistd.h>
 
@@ -122,10 +123,24 @@ static SCREEN *start_with_fallback(FILE *keyboard)
     return screen;
 }
 
+/* An ncurses from conda-forge cannot read the system's database, and its own goes with the
+ * checkout. So `make install` puts a copy beside the libraries. */
+static void add_installed_database(void)
+{
+    char *program = realpath("/proc/self/exe", NULL);
+    if (!program)
+        return;
+    const char *users = getenv("TERMINFO_DIRS");
+    struct hl_buf list = { 0 };
+    hl_buf_printf(&list, "%s:%s/../lib/hotloop/terminfo", users ? users : "", dirname(program));
+    setenv("TERMINFO_DIRS", list.at, true);
+    hl_buf_free(&list);
+    free(program);
+}
+
 SCREEN *hl_terminfo_start(FILE *keyboard)
 {
-    /* An ncurses from conda-forge knows only its own database, which goes with the checkout. */
-    setenv("TERMINFO_DIRS", "/etc/terminfo:/lib/terminfo:/usr/share/terminfo", false);
+    add_installed_database();
     int status;
     if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
         return start_with_fallback(keyboard);
