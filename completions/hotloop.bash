@@ -13,11 +13,12 @@ _hotloop() {
     fi
 
     # BEGIN generated bash
-    commands=( report summary check pack record )
-    options=( --run --baseline --event --time --group --metric --sort --reverse --module --category --hide-module --hide-category --match --min --depth --limit --format --symfs --theme --config --ascii --help --version )
+    commands=( report summary check annotate pack record )
+    options=( --run --baseline --event --time --group --metric --sort --reverse --module --category --hide-module --hide-category --match --min --depth --limit --format --symfs --source --theme --config --ascii --help --version )
     case ${COMP_WORDS[1]} in
     record) options+=( --output --frequency --stacks --repeat ) ;;
     pack) options+=( --output --with-source ) ;;
+    annotate) options+=( ) ;;
     check) options+=( --slower-than ) ;;
     summary) options+=( ) ;;
     report) options+=( --by --callers ) ;;
@@ -47,6 +48,7 @@ _hotloop() {
     --frequency | -F) paths=none words='' ;;
     --repeat) paths=none words='' ;;
     --symfs) paths=directories words='' ;;
+    --source) paths=directories words='' ;;
     --theme) paths=files words='default dark light colour-blind monochrome' ;;
     --config) paths=files words='' ;;
     esac

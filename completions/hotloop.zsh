@@ -25,6 +25,7 @@ _hotloop_first_word() {
 subcommands+=("report:print the tree")
 subcommands+=("summary:print the findings")
 subcommands+=("check:fail if NEW is slower, for CI")
+subcommands+=("annotate:print its source and assembly")
 subcommands+=("pack:save all in one file that opens anywhere")
 subcommands+=("record:profile it, also under srun or mpirun")
 _hotloop_option '' "*--run=[the next inputs are repeats of one run]:LABEL: "
@@ -53,6 +54,7 @@ _hotloop_option '<record>' '*'{-F,--frequency=}"[samples in a second of each thr
 _hotloop_option '<record>' '*'{-g,--stacks}"[record call stacks, by frame pointers]"
 _hotloop_option '<record>' "*--repeat=[run the command N times, as repeats of one run]:N: "
 _hotloop_option '' "*--symfs=[look for binaries under this directory]:DIR:_files -/"
+_hotloop_option '' "*--source=[look for source files under this directory]:DIR:_files -/"
 _hotloop_option '' "*--theme=[a theme's name or file]:THEME:_hotloop_word_or_file default dark light colour-blind monochrome"
 _hotloop_option '' "*--config=[read this config, not the usual one]:FILE:_files"
 _hotloop_option '' "*--ascii[draw with ASCII only]"

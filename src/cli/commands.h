@@ -35,6 +35,7 @@ enum hl_status hl_command_browse(struct hl_session *session);
 enum hl_status hl_command_report(struct hl_session *session);
 enum hl_status hl_command_summary(struct hl_session *session);
 enum hl_status hl_command_check(struct hl_session *session);
+enum hl_status hl_command_annotate(struct hl_session *session);
 enum hl_status hl_command_pack(struct hl_session *session);
 /* Returns only to refuse the request: the process ends as the recorded command did. */
 enum hl_status hl_command_record(struct hl_session *session);

@@ -275,6 +275,8 @@ bool hl_config_load(struct hl_config *config, const char *path, const char *them
 
 void hl_config_apply(const struct hl_config *config, struct hl_view_options *options)
 {
+    options->sources.mappings = config->source_map.at;
+    options->sources.mapping_count = config->source_map.count;
     if (!options->has_grouping) {
         options->has_grouping = config->has_grouping;
         options->grouping = config->grouping;

@@ -2,13 +2,9 @@
 #ifndef HOTLOOP_SRC_CLI_CONFIG_H
 #define HOTLOOP_SRC_CLI_CONFIG_H
 
+#include "hotloop/analysis/source_file.h"
 #include "hotloop/model/category.h"
 #include "hotloop/tui/tui.h"
-
-/* Sources that were built under `from` are now under `to`. */
-struct hl_source_mapping {
-    const char *from, *to;
-};
 
 struct hl_config {
     struct hl_theme theme;
@@ -27,7 +23,8 @@ struct hl_config {
 bool hl_config_load(struct hl_config *config, const char *path, const char *theme,
                     struct hl_error *err);
 
-/* Fills in the grouping and the columns, unless the command line has set them. */
+/* Lends the source mappings, and fills in the grouping and the columns unless the command line has
+ * set them. */
 void hl_config_apply(const struct hl_config *config, struct hl_view_options *options);
 
 void hl_config_free(struct hl_config *config);

@@ -23,7 +23,7 @@ static enum hl_status run(struct hl_session *session, int argc, char **argv)
     static enum hl_status (*const commands[HL_COMMANDS])(struct hl_session *) = {
         [HL_BROWSE] = hl_command_browse,   [HL_REPORT] = hl_command_report,
         [HL_SUMMARY] = hl_command_summary, [HL_CHECK] = hl_command_check,
-        [HL_PACK] = hl_command_pack,
+        [HL_PACK] = hl_command_pack,       [HL_ANNOTATE] = hl_command_annotate,
     };
     struct hl_request *request = &session->request;
     if (!hl_parse_request(request, argc, argv, &session->err))

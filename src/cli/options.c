@@ -9,6 +9,7 @@ static const struct hl_command_info commands[HL_COMMANDS] = {
     [HL_REPORT] = { "report", "INPUT...", "print the tree" },
     [HL_SUMMARY] = { "summary", "INPUT...", "print the findings" },
     [HL_CHECK] = { "check", "--slower-than PCT OLD NEW", "fail if NEW is slower, for CI" },
+    [HL_ANNOTATE] = { "annotate", "FUNCTION INPUT...", "print its source and assembly" },
     [HL_PACK] = { "pack", "-o FILE INPUT...", "save all in one file that opens anywhere" },
     [HL_RECORD] = { "record", "-o DIR [-g] -- COMMAND...",
                     "profile it, also under srun or mpirun" },
@@ -68,7 +69,7 @@ TAKER(take_flag)
     return true;
 }
 
-TAKER(take_glob)
+TAKER(take_another)
 {
     (void)err;
     HL_PUSH((hl_text_list *)field_of(request, option), argument);
@@ -132,12 +133,12 @@ static const struct hl_option options[] = {
     { "sort", "KEY", "name, delta, METRIC or METRIC:RUN", .is_common = true, .choice = sort_choice,
       AT(view.sort) },
     { "reverse", NULL, "invert the order", .take = take_flag, AT(view.reverse) },
-    { "module", "GLOB", "only these modules", .take = take_glob, AT(view.modules) },
-    { "category", "GLOB", "only these categories", .choice = hl_builtin_category, .take = take_glob,
-      AT(view.categories) },
-    { "hide-module", "GLOB", "not these modules", .take = take_glob, AT(view.hidden_modules) },
+    { "module", "GLOB", "only these modules", .take = take_another, AT(view.modules) },
+    { "category", "GLOB", "only these categories", .choice = hl_builtin_category,
+      .take = take_another, AT(view.categories) },
+    { "hide-module", "GLOB", "not these modules", .take = take_another, AT(view.hidden_modules) },
     { "hide-category", "GLOB", "not these categories", .choice = hl_builtin_category,
-      .take = take_glob, AT(view.hidden_categories) },
+      .take = take_another, AT(view.hidden_categories) },
     { "match", "REGEX", "only functions whose full name matches", .is_common = true,
       AT(view.match) },
     { "min", "PCT", "only rows with this coverage in some run", .is_common = true,
@@ -163,6 +164,8 @@ static const struct hl_option options[] = {
     { "repeat", "N", "run the command N times, as repeats of one run", .only = 1U << HL_RECORD,
       .take = take_count, AT(repeats) },
     { "symfs", "DIR", "look for binaries under this directory", AT(load.symfs) },
+    { "source", "DIR", "look for source files under this directory", .take = take_another,
+      AT(view.sources.directories) },
     { "theme", "THEME", "a theme's name or file", AT(theme) },
     { "config", "FILE", "read this config, not the usual one", AT(config) },
     { "ascii", NULL, "draw with ASCII only", .take = take_flag, AT(view.ascii) },
@@ -227,6 +230,14 @@ static bool take_option(struct hl_request *request, const struct hl_option *opti
     return true;
 }
 
+static void take_operand(struct hl_request *request, const char *word)
+{
+    if (request->command == HL_ANNOTATE && !request->function)
+        request->function = word;
+    else
+        HL_PUSH(&request->inputs, (struct hl_input){ word, request->open_run });
+}
+
 static void describe_for_getopt(enum hl_command command, struct option *longs,
                                 struct hl_buf *shorts)
 {
@@ -261,14 +272,14 @@ bool hl_parse_request(struct hl_request *request, int argc, char **argv, struct 
     for (int code; ok && (code = getopt_long(argc, argv, shorts.at, longs, NULL)) != -1;) {
         const struct hl_option *option = option_for(code);
         if (code == INPUT)
-            HL_PUSH(&request->inputs, (struct hl_input){ optarg, request->open_run });
+            take_operand(request, optarg);
         else if (option)
             ok = take_option(request, option, err);
         else
             ok = fail_on_option(code, argv[optind - 1], err);
     }
     for (int i = optind; ok && i < argc; i++)
-        HL_PUSH(&request->inputs, (struct hl_input){ argv[i], request->open_run });
+        take_operand(request, argv[i]);
     hl_buf_free(&shorts);
     return ok && close_run(request, err);
 }
@@ -281,4 +292,5 @@ void hl_request_free(struct hl_request *request)
     HL_VEC_FREE(&request->view.categories);
     HL_VEC_FREE(&request->view.hidden_categories);
     HL_VEC_FREE(&request->view.columns);
+    HL_VEC_FREE(&request->view.sources.directories);
 }

@@ -7,7 +7,16 @@
 #include "hotloop/report/format.h"
 #include "hotloop/view/options.h"
 
-enum hl_command { HL_BROWSE, HL_REPORT, HL_SUMMARY, HL_CHECK, HL_PACK, HL_RECORD, HL_COMMANDS };
+enum hl_command {
+    HL_BROWSE,
+    HL_REPORT,
+    HL_SUMMARY,
+    HL_CHECK,
+    HL_ANNOTATE,
+    HL_PACK,
+    HL_RECORD,
+    HL_COMMANDS
+};
 
 struct hl_command_info {
     const char *name; /* "" for browsing */
@@ -35,6 +44,7 @@ struct hl_request {
     enum hl_level level; /* of --by */
     bool has_level;
     const char *callers;
+    const char *function; /* to annotate */
     const char *output;
     bool with_source, with_stacks;
     size_t frequency, repeats; /* of record; 0 if not given */

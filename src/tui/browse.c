@@ -1,4 +1,5 @@
 /* The explorer as a screen. */
+#include "tui/editor.h"
 #include "tui/loop.h"
 
 static void draw_app(void *app, struct hl_canvas *canvas)
@@ -26,9 +27,14 @@ static bool work_in_app(void *app)
     return hl_app_work(app);
 }
 
+static void edit_in_app(void *app)
+{
+    hl_app_edit(app, hl_run_editor);
+}
+
 bool hl_tui_browse(struct hl_app *app, const struct hl_tui_options *options, struct hl_error *err)
 {
-    static const struct hl_screen screen = { draw_app, press_in_app, act_in_app, click_in_app,
-                                             work_in_app };
+    static const struct hl_screen screen = { draw_app,     press_in_app, act_in_app,
+                                             click_in_app, work_in_app,  edit_in_app };
     return hl_run_screen(&screen, app, options, err);
 }

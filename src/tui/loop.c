@@ -69,6 +69,9 @@ static void carry_out(struct loop *loop, enum hl_effect effect)
     case HL_EFFECT_SUSPEND:
         hl_terminal_suspend(&loop->terminal);
         break;
+    case HL_EFFECT_EDIT:
+        hl_terminal_lend(&loop->terminal, loop->screen->edit, loop->self);
+        break;
     case HL_EFFECT_QUIT:
         loop->state = QUIT;
         break;

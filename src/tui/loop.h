@@ -11,6 +11,7 @@ struct hl_screen {
     enum hl_effect (*act)(void *self, enum hl_action action);
     enum hl_effect (*click)(void *self, int line);
     bool (*work)(void *self);
+    void (*edit)(void *self); /* NULL if no key leads to HL_EFFECT_EDIT */
 };
 
 /* Returns when the screen asks to quit. */

@@ -100,19 +100,29 @@ void hl_terminal_interruptible(bool on)
     tcsetattr(STDOUT_FILENO, TCSANOW, &modes);
 }
 
-/* `whom` is as for kill(). */
-static void stop(struct hl_terminal *terminal, pid_t whom)
+void hl_terminal_lend(struct hl_terminal *terminal, void (*use)(void *context), void *context)
 {
     sigset_t mask;
     endwin();
     hl_rescue_disarm();
     sigprocmask(SIG_SETMASK, &terminal->shell_mask, &mask);
-    kill(whom, SIGTSTP);
-    tcdrain(STDOUT_FILENO); /* After `bg`, this stops us again until `fg`. */
+    use(context);
+    tcdrain(STDOUT_FILENO); /* After `bg`, this stops us until `fg`. */
     sigprocmask(SIG_SETMASK, &mask, NULL);
     hl_rescue_arm(&terminal->shell_modes, terminal->mouse);
     follow_size();
     doupdate();
+}
+
+static void send_stop(void *whom)
+{
+    kill(*(pid_t *)whom, SIGTSTP);
+}
+
+/* `whom` is as for kill(). */
+static void stop(struct hl_terminal *terminal, pid_t whom)
+{
+    hl_terminal_lend(terminal, send_stop, &whom);
 }
 
 void hl_terminal_suspend(struct hl_terminal *terminal)

@@ -24,6 +24,9 @@ void hl_terminal_close(struct hl_terminal *terminal);
 /* Whether ^C is a signal, as in the shell, or a key, as it is at first. */
 void hl_terminal_interruptible(bool on);
 
+/* Gives the terminal back, as the shell had it, for as long as `use` runs. */
+void hl_terminal_lend(struct hl_terminal *terminal, void (*use)(void *context), void *context);
+
 /* Stops the job as ^Z does in the shell. Returns when it is continued. */
 void hl_terminal_suspend(struct hl_terminal *terminal);
 

@@ -39,6 +39,7 @@ void hl_app_free(struct hl_app *app)
     hl_buf_free(&app->prompt.answer);
     hl_buf_free(&app->message);
     hl_buf_free(&app->search);
+    hl_buf_free(&app->edit_path);
     free(app);
 }
 
@@ -193,13 +194,16 @@ static bool act_on_screen(struct hl_app *app, enum hl_action action, hl_key key)
 static enum hl_effect act(struct hl_app *app, enum hl_action action, hl_key key, size_t position)
 {
     hl_buf_cut(&app->message, 0);
+    hl_buf_cut(&app->edit_path, 0);
     app->untouched = false;
     if (app->prompt.question && hl_prompt_key(app, key))
         return HL_EFFECT_DRAW;
     /* While the user types, only what cannot disturb the question goes on. */
     if (app->prompt.question && action > HL_DO_LAST && action < HL_DO_QUIT)
         return HL_EFFECT_DRAW;
-    return act_on_screen(app, action, key) ? HL_EFFECT_DRAW : act_anywhere(app, action, position);
+    if (!act_on_screen(app, action, key))
+        return act_anywhere(app, action, position);
+    return app->edit_path.length ? HL_EFFECT_EDIT : HL_EFFECT_DRAW;
 }
 
 enum hl_effect hl_app_key(struct hl_app *app, hl_key key)

@@ -3,6 +3,7 @@
 #include "view/closer.h"
 #include "view/pane.h"
 #include "view/screens.h"
+#include "view/source_screens.h"
 
 static void draw_tree(struct hl_app *app, struct hl_canvas *canvas, int height)
 {
@@ -65,7 +66,7 @@ static bool is_of_use(const struct hl_app *app, enum hl_action action)
     case HL_DO_DELTA:
         return hl_view_runs(view) > 1;
     case HL_DO_SOURCE:
-        return figures->profile->places.count || figures->profile->codes;
+        return hl_row_has_source(app);
     case HL_DO_THREADS:
         return hl_profile_threads(figures->profile) > 1 &&
                (figures->threads > 1 || figures->profile->put_off.step);
@@ -141,6 +142,7 @@ bool hl_browser_act(struct hl_app *app, enum hl_action action)
         [HL_DO_FULL_NAME] = hl_open_details, [HL_DO_CHECKLIST] = hl_open_checklist,
         [HL_DO_THREADS] = hl_open_threads,   [HL_DO_CALLS] = hl_open_calls,
         [HL_DO_FLAME] = hl_open_flame,       [HL_DO_TIMELINE] = hl_open_timeline,
+        [HL_DO_SOURCE] = hl_open_source,     [HL_DO_EDIT] = hl_edit_row,
         [HL_DO_SAVE] = hl_ask_to_save,
     };
     struct hl_outline *outline = &app->outline;

@@ -45,6 +45,8 @@ struct hl_app {
     struct hl_buf message; /* in the last line, until the next key */
     enum hl_role message_role;
     struct hl_buf search;
+    struct hl_buf edit_path; /* of a file that waits for the editor; else empty */
+    uint32_t edit_line;
     bool pane_closed, pane_showing;
     int pane_height; /* the most that a row has needed, so that its edge does not jump about */
     bool untouched;  /* no key has been pressed */

@@ -11,6 +11,7 @@ enum hl_effect {
     HL_EFFECT_DRAW,    /* draw again; whatever has not changed need not be sent */
     HL_EFFECT_REPAINT, /* send the whole screen again */
     HL_EFFECT_SUSPEND,
+    HL_EFFECT_EDIT, /* lend the terminal, and call hl_app_edit */
     HL_EFFECT_QUIT
 };
 
@@ -29,6 +30,10 @@ enum hl_effect hl_app_key(struct hl_app *app, hl_key key);
 enum hl_effect hl_app_do(struct hl_app *app, enum hl_action action);
 /* A click on a line of the canvas last drawn, from 0. */
 enum hl_effect hl_app_click(struct hl_app *app, int line);
+
+/* Runs an editor on the line that the last key asked for. The path is absolute. */
+typedef bool hl_editor(const char *path, uint32_t line, struct hl_error *err);
+void hl_app_edit(struct hl_app *app, hl_editor *editor);
 
 /* Does one short piece of the work that was put off past the first screen. Call it, and draw, while
  * no key waits, until it returns false. */

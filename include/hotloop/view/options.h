@@ -2,6 +2,7 @@
 #ifndef HOTLOOP_VIEW_OPTIONS_H
 #define HOTLOOP_VIEW_OPTIONS_H
 
+#include "hotloop/analysis/source_file.h"
 #include "hotloop/compare/groups.h"
 
 typedef HL_VEC(const char *) hl_text_list;
@@ -18,6 +19,7 @@ struct hl_view_options {
     double least;                                                        /* % coverage */
     size_t depth, limit;                                                 /* 0 for all */
     HL_VEC(hl_measure) columns; /* of a single run; empty for those that suit the input */
+    struct hl_source_search sources;
     bool ascii;
 };
 
