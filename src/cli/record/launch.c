@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -65,6 +66,29 @@ static uint64_t hash_variables(uint64_t hash, const char *const *variables, size
     return hash;
 }
 
+/* MPICH's mpiexec leaves nothing in the environment that tells one launch from another. But its
+ * proxy on each node, at the other end of PMI_FD, has the address of mpiexec in its command line.
+ */
+static uint64_t hash_of_mpiexec(void)
+{
+    struct ucred proxy;
+    socklen_t size = sizeof proxy;
+    if (getsockopt((int)number_in("PMI_FD"), SOL_SOCKET, SO_PEERCRED, &proxy, &size) != 0)
+        return 0;
+    char path[64], line[1024];
+    snprintf(path, sizeof path, "/proc/%d/cmdline", (int)proxy.pid);
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return 0;
+    struct hl_str rest = { line, fread(line, 1, sizeof line, file) }, word;
+    fclose(file);
+    while (hl_str_next_field(&rest, '\0', &word)) {
+        if (hl_str_is(word, "--control-port") && hl_str_next_field(&rest, '\0', &word))
+            return hl_hash_bytes(word.at, word.length);
+    }
+    return 0;
+}
+
 static uint64_t hash_of_this_process(const char *host)
 {
     struct timespec now;
@@ -79,6 +103,7 @@ static void join(struct hl_launch *launch, const struct launcher *launcher)
     launch->ranks = count_ranks(launcher, launch->rank);
     uint64_t hash = hash_variables(launch->ranks, allocation, HL_COUNT_OF(allocation));
     hash = hash_variables(hash, launcher->identity, HL_COUNT_OF(launcher->identity));
+    hash = hl_hash(hash, hash_of_mpiexec());
     snprintf(launch->job, sizeof launch->job, "%016" PRIx64 " (%s)", hash, launcher->name);
 }
 

@@ -54,12 +54,19 @@ static void state_end(struct hl_profile *profile, const struct hl_footage *foota
         hl_add_note(profile, "The command failed with status %d.", WEXITSTATUS(footage->status));
 }
 
+/* A repeat that failed or was cut short would falsify the figures of the whole ones. */
+static bool is_odd_one_out(const struct hl_footage *footage)
+{
+    return footage->repeat && (footage->cut_because || footage->status != 0);
+}
+
 bool hl_pack_footage(const struct hl_footage *footage)
 {
     struct hl_study study = { 0 };
     struct hl_buf path = { 0 };
     struct hl_error err;
-    hl_buf_printf(&path, "%s/", footage->directory);
+    hl_buf_printf(&path, "%s/%s", footage->directory, is_odd_one_out(footage) ? "incomplete/" : "");
+    mkdir(path.at, ACCESSPERMS);
     hl_rank_file_name(&path, footage->repeat, footage->launch->rank);
     bool ok = hl_load(&study, footage->path, &(struct hl_load_options){ 0 }, &err);
     if (ok) {
@@ -71,6 +78,9 @@ bool hl_pack_footage(const struct hl_footage *footage)
     }
     if (!ok)
         hl_rank_complain(footage->launch, "no pack: %s", err.text);
+    else if (is_odd_one_out(footage))
+        hl_rank_complain(footage->launch, "this repeat is not whole, and is set aside as %s",
+                         path.at);
     hl_study_free(&study);
     hl_buf_free(&path);
     return ok;

@@ -1,0 +1,124 @@
+#!/bin/sh
+# check.sh HOTLOOP
+# The checks of `make test-cluster`. with-slurm.sh runs it, as root in namespaces of its own.
+set -eu
+
+hotloop=$1
+mpicc -O2 -g testdata/cluster/slow_rank.c -o "$SCRATCH/slow_rank"
+cd "$SCRATCH"
+
+fail() {
+    echo "FAIL  $*" >&2
+    exit 1
+}
+
+# expect TEXT FILE
+expect() {
+    grep -qF -- "$1" "$2" || fail "no \"$1\" in $2: $(cat "$2")"
+}
+
+# await TEXT FILE
+await() {
+    for _ in $(seq 600); do
+        grep -qsF -- "$1" "$2" && return
+        sleep 0.1
+    done
+    expect "$1" "$2"
+}
+
+expect_four_ranks() {
+    "$hotloop" report --by rank "$1" >"$1.ranks"
+    [ "$(cd "$1" && echo *)" = "rank-0.hlp rank-1.hlp rank-2.hlp rank-3.hlp" ] ||
+        fail "$1 holds: $(ls -R "$1")"
+}
+
+# names_the_slow_rank NAME LAUNCHER...
+names_the_slow_rank() {
+    name=$1
+    shift
+    cp slow_rank doomed
+    "$@" -n 4 "$hotloop" record -o "$name" -- ./doomed >"$name.out" 2>"$name.err" ||
+        fail "$name: $(cat "$name.err")"
+    rm doomed
+    expect "4 ranks, sum 8" "$name.out"
+    expect_four_ranks "$name"
+    "$hotloop" summary "$name" | tr -s ' \n' ' ' >"$name.summary"
+    expect "rank 2" "$name.summary"
+    "$hotloop" report "$name" >"$name.report"
+    expect "loop slow_rank.c:" "$name.report"
+    echo "ok    $name: the summary names the slow rank, without the binary"
+}
+
+second_launch_goes_elsewhere() {
+    cksum srun/* >before
+    srun --mpi=pmix -n 4 "$hotloop" record -o srun -- ./slow_rank 1 >again.out 2>&1
+    cksum srun/* | cmp - before
+    expect "these results go to srun.2" again.out
+    expect_four_ranks srun.2
+    echo "ok    srun: a second launch leaves the first alone"
+}
+
+# Its SIGKILL comes a second after SIGTERM, which is too soon on a machine with fewer cores than
+# ranks.
+mpirun_ended_leaves_packs() {
+    mpirun --mca odls_base_sigkill_timeout 10 -n 4 "$hotloop" record -o ended -- ./slow_rank 1000 \
+        >ended.out 2>&1 &
+    await "under way" ended.out
+    kill $!
+    wait $! || true
+    expect_four_ranks ended
+    echo "ok    mpirun: SIGTERM leaves a pack for each rank"
+}
+
+# Slurm's shortest limit is a minute, so this job sleeps through the other checks.
+start_job_with_time_limit() {
+    sbatch --quiet --wait --time 1 --ntasks 4 --output limit.out --wrap \
+        "srun --mpi=pmix '$hotloop' record -o limit -- sh -c './slow_rank 1; exec sleep 600'" &
+    await "4 ranks" limit.out
+}
+
+time_limit_leaves_packs() {
+    wait
+    while [ -n "$(squeue --noheader)" ]; do sleep 0.5; done
+    expect "DUE TO TIME LIMIT" limit.out
+    expect_four_ranks limit
+    echo "ok    sbatch: the time limit leaves a pack for each rank"
+}
+
+# small_disk DIRECTORY SIZE
+small_disk() {
+    mkdir "$1"
+    mount -t tmpfs -o "size=$2" small "$1"
+}
+
+full_scratch_costs_only_samples() {
+    small_disk small-scratch 128k
+    TMPDIR=$PWD/small-scratch mpirun -n 1 --mca orte_tmpdir_base "$TMPDIR" \
+        "$hotloop" record -o crowded -F 5000 -- ./slow_rank 40 >crowded.out 2>&1 ||
+        fail "$(cat crowded.out)"
+    expect "1 ranks, sum 2" crowded.out
+    "$hotloop" report crowded >crowded.report 2>&1
+    expect "Only the start of the run was recorded" crowded.report
+    echo "ok    a full scratch disk: the command ends well, and its start is packed"
+}
+
+full_output_keeps_the_recording() {
+    small_disk small-output 8k
+    mpirun -n 1 "$hotloop" record -o small-output -- ./slow_rank >full.out 2>&1 ||
+        fail "$(cat full.out)"
+    expect "No space left on device" full.out
+    [ "$(find small-output -type f)" = small-output/.job ] || fail "$(ls -AR small-output)"
+    "$hotloop" report "$(sed -n 's/.*is kept as //p' full.out)" >full.report
+    expect relax full.report
+    echo "ok    a full disk for results: no part of a file is left, and the recording is kept"
+}
+
+start_job_with_time_limit
+names_the_slow_rank srun srun --mpi=pmix
+names_the_slow_rank mpirun mpirun
+names_the_slow_rank mpirun-in-slurm salloc --quiet -n 4 mpirun
+second_launch_goes_elsewhere
+mpirun_ended_leaves_packs
+full_scratch_costs_only_samples
+full_output_keeps_the_recording
+time_limit_leaves_packs
