@@ -22,6 +22,11 @@ static int record_repeats(struct hl_recorder *recorder, uint32_t repeats)
 {
     for (uint32_t repeat = 1;; repeat++) {
         int status = hl_record_take(recorder, repeats ? repeat : 0);
+        if (repeat == 2 && status != 0 && recorder->launch.ranks != 1 &&
+            !recorder->signals.ended_by)
+            hl_rank_complain(
+                &recorder->launch,
+                "an MPI program can start only once in a launch. Repeat srun or mpirun instead.");
         if (repeat >= repeats)
             return status;
         while (hl_signals_relay(&recorder->signals, 0, 0))

@@ -93,7 +93,7 @@ small_disk() {
 
 full_scratch_costs_only_samples() {
     small_disk small-scratch 128k
-    TMPDIR=$PWD/small-scratch mpirun -n 1 --mca orte_tmpdir_base "$TMPDIR" \
+    mpirun -n 1 env TMPDIR="$PWD/small-scratch" \
         "$hotloop" record -o crowded -F 5000 -- ./slow_rank 40 >crowded.out 2>&1 ||
         fail "$(cat crowded.out)"
     expect "1 ranks, sum 2" crowded.out

@@ -1,0 +1,175 @@
+/* The command runs as it would without us, whatever becomes of perf. */
+#include "cli/record/scripts.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+static void streams_and_exit_status_are_the_commands_alone(void **state)
+{
+    need_perf(*state);
+    struct outcome outcome = run_script(
+        *state, "echo in | $H record -o out -- sh -c '$SPIN; cat; echo complaint >&2; exit 7'");
+    assert_int_equal(outcome.status, 7);
+    assert_string_equal(outcome.out, "in\n");
+    assert_string_equal(outcome.err, "complaint\n");
+    assert_contains(notes_of(*state, given_result(*state, "out/rank-0.hlp")), "status 7");
+}
+
+static void options_after_the_commands_name_are_its_own(void **state)
+{
+    struct outcome outcome = run_script(*state, "$H record -o out printf '%s|' -o --help '' 'a b'");
+    assert_string_equal(outcome.out, "-o|--help||a b|");
+}
+
+static void environment_descriptors_and_signal_settings_are_unchanged(void **state)
+{
+    struct outcome outcome = run_script(
+        *state, "look() {\n"
+                "  $odd \"$@\" grep -E '^Sig(Blk|Ign)' /proc/self/status\n"
+                "  $odd \"$@\" ls /proc/self/fd 7</dev/null <&-\n"
+                "  $odd \"$@\" env\n"
+                "}\n"
+                "odd='env --ignore-signal=HUP,CHLD --block-signal=USR1'\n"
+                "look >plain; look $H record -o out -- >recorded; diff plain recorded; cat plain");
+    assert_true(hl_str_starts(hl_str_of(outcome.out), "SigBlk:\t0000000000000200\n"));
+}
+
+static void death_by_a_signal_is_passed_on_as_such(void **state)
+{
+    struct fixture *fixture = *state;
+    struct hl_buf line = { 0 };
+    hl_buf_printf(&line, "exec " HOTLOOP " record -o '%s' -- sh -c 'kill -USR2 $$' 2>/dev/null",
+                  scratch_path(&fixture->scratch, "out"));
+    int status = system(line.at);
+    hl_buf_free(&line);
+    assert_true(WIFSIGNALED(status));
+    assert_int_equal(WTERMSIG(status), SIGUSR2);
+}
+
+#define LISTENER                                                                               \
+    "setsid $H record -o out -- sh -c 'trap \"echo USR1; touch heard\" USR1; trap exit USR2\n" \
+    "  $SPIN; touch ready; while :; do sleep 0.02; done' 2>/dev/null &\n"                      \
+    "await ready\n"
+
+static void a_signal_to_us_alone_reaches_the_command(void **state)
+{
+    struct outcome outcome =
+        run_script(*state, LISTENER "kill -USR1 $!; await heard; kill -USR2 $!; wait $!");
+    assert_string_equal(outcome.out, "USR1\n");
+}
+
+/* We are stopped until the command has had the first, so that a second could not merge with it. */
+static void a_signal_to_the_whole_group_reaches_the_command_once(void **state)
+{
+    struct outcome outcome = run_script(*state, LISTENER "kill -STOP $!; kill -USR1 -$!\n"
+                                                         "await heard; kill -CONT $!\n"
+                                                         "kill -USR2 $!; wait $!");
+    assert_string_equal(outcome.out, "USR1\n");
+}
+
+static void sigkill_takes_the_command_along(void **state)
+{
+    struct outcome outcome =
+        run_script(*state, "mkfifo pipe\n"
+                           "$H record -o out -- sh -c 'touch ready; exec sleep 100' >pipe &\n"
+                           "exec <pipe; await ready; kill -KILL $!; timeout 60 cat");
+    assert_int_equal(outcome.status, 0);
+}
+
+static void a_missing_command_fails_as_in_a_shell_and_leaves_nothing(void **state)
+{
+    struct outcome outcome = run_script(*state, "$H record -o out -- ./absent");
+    assert_int_equal(outcome.status, 127);
+    assert_contains(outcome.err, "./absent: No such file");
+    assert_string_equal(files_in(*state, "out tmp"), "");
+}
+
+static void without_perf_it_says_how_to_get_it_and_runs_the_command(void **state)
+{
+    struct outcome outcome =
+        run_script(*state, "PATH=/absent $H record -o out --repeat 2 -- /bin/echo ran");
+    assert_int_equal(outcome.status, 0);
+    assert_string_equal(outcome.out, "ran\nran\n");
+    assert_contains(outcome.err, "perf is not installed. Look for it with `module avail`");
+    assert_string_equal(files_in(*state, "out tmp"), "");
+}
+
+static void a_forbidden_perf_names_the_setting_and_runs_the_command_once(void **state)
+{
+    given_perf(*state, "echo chatter; printf 'Error:\\nAccess to performance monitoring and "
+                       "observability operations is limited.\\n' >&2; exit 255");
+    struct outcome outcome = run_script(*state, "$H record -o out -- sh -c 'echo ran; exit 3'");
+    assert_int_equal(outcome.status, 3);
+    assert_string_equal(outcome.out, "ran\n");
+    assert_contains(outcome.err, "kernel.perf_event_paranoid=2");
+}
+
+static void a_perf_that_hangs_does_not_hold_up_sigterm(void **state)
+{
+    given_perf(*state, "touch hanging; exec sleep 100");
+    struct outcome outcome =
+        run_script(*state, "$H record -o out -- sleep 100 & await hanging; kill $!; wait $!");
+    assert_int_equal(outcome.status, 128 + SIGTERM);
+}
+
+static void an_old_perf_is_asked_again_without_the_new_options(void **state)
+{
+    need_perf(*state);
+    given_perf(*state, "case $* in *--buildid-mmap* | *--no-bpf-event*) exit 129 ;; esac\n"
+                       "real \"$@\"");
+    struct outcome outcome = run_script(*state, "$H record -o out -- sh -c '$SPIN; echo ran'");
+    assert_string_equal(outcome.out, "ran\n");
+    assert_string_equal(outcome.err, "");
+    assert_true(total_of(given_result(*state, "out/rank-0.hlp")).samples > 0);
+    assert_string_equal(files_in(*state, ".debug"), "");
+}
+
+static void the_command_outlives_a_perf_that_dies(void **state)
+{
+    need_perf(*state);
+    given_perf(*state, "echo $$ >perf.pid; real \"$@\"");
+    struct outcome outcome = run_script(
+        *state, "$H record -o out -- sh -c '$SPIN; kill -KILL $(cat perf.pid); $SPIN; echo ran'");
+    assert_int_equal(outcome.status, 0);
+    assert_string_equal(outcome.out, "ran\n");
+    assert_contains(outcome.err, "the recording ends early: perf died of signal 9");
+}
+
+static void a_broken_config_does_not_stop_the_command(void **state)
+{
+    struct fixture *fixture = *state;
+    scratch_write(&fixture->scratch, "config/hotloop/config.yaml", HL_STR("[unclosed"));
+    assert_string_equal(
+        run_script(fixture, "XDG_CONFIG_HOME=$PWD/config $H record -o out -- echo ran").out,
+        "ran\n");
+}
+
+static void a_request_without_directory_or_command_is_refused(void **state)
+{
+    struct outcome outcome = run_script(*state, "$H record -- echo ran || $H record -o out");
+    assert_int_equal(outcome.status, 2);
+    assert_string_equal(outcome.out, "");
+    assert_contains(outcome.err, "record needs a directory and a command");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(streams_and_exit_status_are_the_commands_alone),
+        FIXTURE_TEST(options_after_the_commands_name_are_its_own),
+        FIXTURE_TEST(environment_descriptors_and_signal_settings_are_unchanged),
+        FIXTURE_TEST(death_by_a_signal_is_passed_on_as_such),
+        FIXTURE_TEST(a_signal_to_us_alone_reaches_the_command),
+        FIXTURE_TEST(a_signal_to_the_whole_group_reaches_the_command_once),
+        FIXTURE_TEST(sigkill_takes_the_command_along),
+        FIXTURE_TEST(a_missing_command_fails_as_in_a_shell_and_leaves_nothing),
+        FIXTURE_TEST(without_perf_it_says_how_to_get_it_and_runs_the_command),
+        FIXTURE_TEST(a_forbidden_perf_names_the_setting_and_runs_the_command_once),
+        FIXTURE_TEST(a_perf_that_hangs_does_not_hold_up_sigterm),
+        FIXTURE_TEST(an_old_perf_is_asked_again_without_the_new_options),
+        FIXTURE_TEST(the_command_outlives_a_perf_that_dies),
+        FIXTURE_TEST(a_broken_config_does_not_stop_the_command),
+        FIXTURE_TEST(a_request_without_directory_or_command_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
