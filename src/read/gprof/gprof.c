@@ -20,6 +20,9 @@ static bool probe(const struct hl_source *source)
     struct hl_str head = hl_head_lines(source), line;
     bool has_title = false, has_first_row = false;
     double cumulative = 0;
+    /* VTune's imitation has rows of the same shape, in blocks that nothing sets apart. */
+    if (hl_str_has(head, "CPU Time:Children"))
+        return false;
     for (size_t lines = 0; lines < MOST_OTHER_LINES && hl_next_line(&head, &line);) {
         struct hl_gprof_flat_row flat;
         struct hl_gprof_graph_row graph;
