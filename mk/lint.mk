@@ -22,7 +22,7 @@ lint-layers:
 	$(QUIET)scripts/check-layers.sh
 
 lint-scripts:
-	$(QUIET)shellcheck .ci/run scripts/*.sh completions/hotloop.bash
+	$(QUIET)shellcheck .ci/run $(call find,scripts tests testdata,*.sh) completions/hotloop.bash
 
 # Whether the pages that ours refer to are installed says nothing about ours.
 lint-man: check-generated

@@ -17,6 +17,9 @@ static void print_escaped(struct hl_str text)
         case '\\':
             fputs("\\e", stdout);
             break;
+        case '-':
+            fputs("\\-", stdout);
+            break;
         case '"':
             fputs("\\(dq", stdout);
             break;
