@@ -114,12 +114,13 @@ static bool find_file(struct quest *quest, struct hl_str path)
     bool has_id = quest->build_id.length;
     if (hl_str_eat_end(&path, " (deleted)") && !has_id)
         return false;
-    /* The recorded path comes before the cache, whose copy does not have the date of the build. */
+    bool path_holds_here =
+        hl_str_starts(path, "/") && (has_id || !may_be_another_systems(quest->search, path));
     if (symfs[0] && (try_path(quest, "%s/%.*s", symfs, HL_STR_ARG(path)) ||
                      try_path(quest, "%s/%.*s", symfs, HL_STR_ARG(hl_str_base_name(path)))))
         return true;
-    return (hl_str_starts(path, "/") && (has_id || !may_be_another_systems(quest->search, path)) &&
-            try_path(quest, "%.*s", HL_STR_ARG(path))) ||
+    /* The recorded path comes before the cache, whose copy may not have the date of the build. */
+    return (path_holds_here && try_path(quest, "%.*s", HL_STR_ARG(path))) ||
            try_cache(quest, "elf") || try_cache(quest, "");
 }
 
