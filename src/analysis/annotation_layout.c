@@ -127,6 +127,10 @@ static void add_surroundings(struct hl_annotation *annotation)
     HL_EACH (const struct hl_loop_span, span, &annotation->loops) {
         struct hl_code_line line = annotation->lines.at[span->line];
         add_range(annotation, line, line.at.number, span->last_line);
+        line.at = (struct hl_position){ hl_versions_anchor(&annotation->versions, line.at).version,
+                                        span->last_line };
+        if (line.at.number)
+            hl_find_line(annotation, line);
     }
 }
 

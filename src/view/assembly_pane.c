@@ -1,11 +1,12 @@
 #include "view/assembly_pane.h"
 
 #include "hotloop/base/sort.h"
+#include "hotloop/base/text.h"
 #include "view/cost_columns.h"
 
 #include <inttypes.h>
 
-enum { MOST_LANES = 4, COST_WIDTH = 6, MNEMONIC_WIDTH = 7, ROOMY = 60 };
+enum { MOST_LANES = 4, FIGURE_WIDTH = 6, MNEMONIC_WIDTH = 7, ROOMY = 60 };
 
 static const struct hl_profile *profile_of(const struct hl_assembly_pane *pane)
 {
@@ -142,6 +143,11 @@ double hl_assembly_row_heat(const struct hl_assembly_pane *pane, size_t row)
     return own.is_heading ? 0 : hl_known_or(value, 0);
 }
 
+static int cost_width(const struct hl_canvas *canvas)
+{
+    return FIGURE_WIDTH + (canvas->width >= ROOMY);
+}
+
 static void add_shortfall(struct hl_buf *out, const struct hl_assembly_pane *pane)
 {
     const struct hl_assembly *assembly = &pane->assembly;
@@ -174,7 +180,7 @@ void hl_draw_assembly_headings(struct hl_canvas *canvas, const struct hl_assembl
         hl_buf_cut(&text, 0);
         hl_format_heading(&text, hl_line_measure(pane->view));
         hl_new_line(canvas);
-        hl_put_right(canvas, HL_ROLE_HEADING, hl_buf_str(&text), 1 + COST_WIDTH);
+        hl_put_right(canvas, HL_ROLE_HEADING, hl_buf_str(&text), 1 + cost_width(canvas));
         if (canvas->width >= ROOMY)
             hl_putf(canvas, HL_ROLE_HEADING, " %*s %*s", pane->number_width, "line",
                     pane->address_width, "addr");
@@ -190,11 +196,11 @@ static void put_cost(struct hl_canvas *canvas, const struct hl_assembly_pane *pa
     const struct hl_assembly *assembly = &pane->assembly;
     hl_measure measure = hl_line_measure(pane->view);
     double value = hl_spent_value(hl_instruction_spent(assembly, row.instruction), measure);
-    int end = hl_column_now(canvas) + COST_WIDTH;
+    int end = hl_column_now(canvas) + cost_width(canvas);
     if (hl_known(value) && !row.is_heading) {
         struct hl_buf text = { 0 };
         double share = hl_share_of_function(assembly->annotation, assembly->run, measure, value);
-        hl_format_value(&text, pane->view, measure, value, COST_WIDTH);
+        hl_format_value(&text, pane->view, measure, value, FIGURE_WIDTH);
         hl_put_right(canvas, hl_heat_role(100 * share), hl_buf_str(&text), end);
         hl_buf_free(&text);
     }
@@ -236,6 +242,17 @@ static void put_heading(struct hl_canvas *canvas, const struct hl_assembly_pane 
         hl_putf(canvas, HL_ROLE_HEADING, ", %.*s", HL_STR_ARG(name));
 }
 
+/* Without spaces after the commas, more of them fit. */
+static void squeeze(struct hl_buf *text)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < text->length; i++) {
+        if (text->at[i] != ' ' || kept == 0 || text->at[kept - 1] != ',')
+            text->at[kept++] = text->at[i];
+    }
+    hl_buf_cut(text, kept);
+}
+
 static void put_instruction(struct hl_canvas *canvas, const struct hl_assembly_pane *pane,
                             uint32_t index)
 {
@@ -249,6 +266,8 @@ static void put_instruction(struct hl_canvas *canvas, const struct hl_assembly_p
 
     struct hl_buf text = { 0 };
     hl_instruction_text(&text, &pane->assembly, index);
+    if (canvas->width < ROOMY)
+        squeeze(&text);
     struct hl_str mnemonic = hl_buf_str(&text), operands = { 0 };
     hl_str_split(mnemonic, ' ', &mnemonic, &operands);
     enum hl_role role = instruction->flow == HL_PADDING ? HL_ROLE_FAINT : HL_ROLE_TEXT;
@@ -256,7 +275,8 @@ static void put_instruction(struct hl_canvas *canvas, const struct hl_assembly_p
     hl_put_cut(canvas, instruction->arithmetic == HL_PACKED ? HL_ROLE_FASTER : role, mnemonic,
                hl_room(canvas));
     hl_pad_to(canvas, HL_MAX(operands_at, hl_column_now(canvas)) + 1);
-    hl_put_cut(canvas, role, operands, hl_room(canvas));
+    hl_put_cut(canvas, role, hl_str_from(operands, hl_text_head(operands, pane->scrolled).length),
+               hl_room(canvas));
     hl_buf_free(&text);
 }
 

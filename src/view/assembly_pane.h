@@ -18,6 +18,7 @@ struct hl_assembly_pane {
     uint32_t *row_of; /* each instruction; HL_NONE if it is not listed */
     struct hl_arrow_cell *arrows;
     int lanes, address_width, number_width;
+    int scrolled; /* the columns of operands that are off to the left */
 };
 
 /* With a `loop` of the tree, it lists only that, and an innermost one's hottest copy first. With

@@ -59,6 +59,7 @@ static void draw(struct hl_screen *screen, struct hl_app *app, struct hl_canvas 
 {
     struct builds *builds = (struct builds *)screen;
     choose_runs(builds, app);
+    builds->sides[1].scrolled = builds->sides[0].scrolled;
     struct hl_buf name = { 0 };
     hl_format_item(&name, &app->view, item_of(builds), canvas->width);
     hl_draw_screen_title(canvas, "Two builds of %s", hl_buf_str(&name).at);
@@ -86,6 +87,7 @@ static void draw(struct hl_screen *screen, struct hl_app *app, struct hl_canvas 
 
 static bool act(struct hl_screen *screen, struct hl_app *app, enum hl_action action, hl_key key)
 {
+    struct hl_assembly_pane *sides = ((struct builds *)screen)->sides;
     (void)key;
     if (action == HL_DO_GROUPING || action == HL_DO_SOURCE) {
         hl_app_close(app);
@@ -94,10 +96,10 @@ static bool act(struct hl_screen *screen, struct hl_app *app, enum hl_action act
     /* The run on the right is in effect the focused one, so stepping starts from there. */
     if (action == HL_DO_NEXT_RUN || action == HL_DO_PREVIOUS_RUN) {
         uint32_t runs = hl_view_runs(&app->view), step = action == HL_DO_NEXT_RUN ? 1 : runs - 1;
-        uint32_t run = ((struct builds *)screen)->sides[1].assembly.run;
+        uint32_t run = sides[1].assembly.run;
         app->table.focus = (run + step) % runs == app->view.baseline ? app->view.baseline : run;
     }
-    return false;
+    return hl_scroll_sideways(&sides[0].scrolled, action);
 }
 
 static void release(struct hl_screen *screen)
@@ -109,7 +111,7 @@ static void release(struct hl_screen *screen)
 void hl_open_builds(struct hl_app *app, const struct hl_annotation *annotation, hl_row_id loop)
 {
     static const struct hl_hint hints[] = { { HL_DO_BACK, "close" },
-                                            { HL_DO_DOWN, "scroll" },
+                                            { HL_DO_SORT_RIGHT, "scroll sideways" },
                                             { HL_DO_NEXT_RUN, "other run" },
                                             { HL_ACTIONS, NULL } };
     static const struct hl_screen_kind kind = { draw, act, release, hints };

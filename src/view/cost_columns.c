@@ -83,28 +83,29 @@ static void put_bar(struct hl_canvas *canvas, const struct hl_cost_columns *colu
     hl_put_bar(canvas, hl_heat_role(100 * share), share, columns->bar);
 }
 
-/* A label that is too long has its first word above the rest, or else its number above its end. */
-static void add_label_part(struct hl_buf *out, const struct hl_cost_columns *columns, uint32_t run,
-                           bool upper)
+enum heading_line { ONLY_LINE, UPPER_LINE, LOWER_LINE };
+
+/* On two lines, a label has its first word above the rest, or else its number above its end. */
+static void add_label(struct hl_buf *out, const struct hl_cost_columns *columns, uint32_t run,
+                      enum heading_line line)
 {
-    bool is_baseline = !upper && run == columns->view->baseline;
-    int room = cell_room(columns) - 2 * (run == columns->view->baseline);
+    bool is_baseline = run == columns->view->baseline;
+    int room = cell_room(columns) - 2 * is_baseline;
     struct hl_str label = columns->labels.of_run[run], first = { 0 }, rest = label;
-    if (hl_text_width(label) > room &&
-        (!hl_label_split(label, &first, &rest) || hl_text_width(first) > cell_room(columns) ||
-         hl_text_width(rest) > room)) {
-        if (upper)
-            hl_buf_printf(out, "#%u", run + 1);
-        else
-            hl_buf_printf(out, is_baseline ? "[…%.*s]" : "…%.*s",
-                          HL_STR_ARG(hl_text_tail(label, room - 1)));
-        return;
-    }
-    hl_buf_printf(out, is_baseline ? "[%.*s]" : "%.*s", HL_STR_ARG(upper ? first : rest));
+    if (line != ONLY_LINE)
+        hl_label_split(label, &first, &rest);
+    bool fits = hl_text_width(first) <= cell_room(columns) && hl_text_width(rest) <= room;
+    if (line == UPPER_LINE && fits)
+        hl_buf_add(out, first);
+    else if (line == UPPER_LINE)
+        hl_buf_printf(out, "#%u", run + 1);
+    else
+        hl_buf_printf(out, is_baseline ? "[%s%.*s]" : "%s%.*s", fits ? "" : "…",
+                      HL_STR_ARG(fits ? rest : hl_text_tail(label, room - 1)));
 }
 
 static void draw_heading_line(struct hl_canvas *canvas, const struct hl_cost_columns *columns,
-                              bool upper)
+                              enum heading_line line)
 {
     struct hl_buf text = { 0 };
     hl_new_list_line(canvas, false);
@@ -113,7 +114,7 @@ static void draw_heading_line(struct hl_canvas *canvas, const struct hl_cost_col
         if (hl_view_runs(columns->view) == 1)
             hl_format_heading(&text, columns->measure);
         else
-            add_label_part(&text, columns, *run, upper);
+            add_label(&text, columns, *run, line);
         put_cell(canvas, columns, *run == columns->focus ? HL_ROLE_FOCUS : HL_ROLE_HEADING,
                  hl_text_head(hl_buf_str(&text), columns->width), "");
     }
@@ -125,10 +126,11 @@ void hl_draw_cost_headings(struct hl_canvas *canvas, const struct hl_cost_column
 {
     bool all_fit = true;
     HL_EACH (const uint32_t, run, &columns->runs)
-        all_fit &= label_width(columns, *run) <= cell_room(columns);
-    if (!all_fit && hl_view_runs(columns->view) > 1)
-        draw_heading_line(canvas, columns, true);
-    draw_heading_line(canvas, columns, false);
+        all_fit &=
+            hl_view_runs(columns->view) == 1 || label_width(columns, *run) <= cell_room(columns);
+    if (!all_fit)
+        draw_heading_line(canvas, columns, UPPER_LINE);
+    draw_heading_line(canvas, columns, all_fit ? ONLY_LINE : LOWER_LINE);
 }
 
 double hl_share_of_function(const struct hl_annotation *annotation, uint32_t run,

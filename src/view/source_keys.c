@@ -123,31 +123,35 @@ static void change_folds(struct hl_source_screen *self, enum hl_action action)
     jump_to(self, hl_source_row_of(rows, row.line));
 }
 
+bool hl_scroll_sideways(int *scrolled, enum hl_action action)
+{
+    enum { STEP = 12, FARTHEST = 1200 };
+    if (action == HL_DO_SORT_LEFT)
+        *scrolled = HL_MAX(*scrolled - STEP, 0);
+    else if (action == HL_DO_SORT_RIGHT)
+        *scrolled = HL_MIN(*scrolled + STEP, FARTHEST);
+    return action == HL_DO_SORT_LEFT || action == HL_DO_SORT_RIGHT;
+}
+
 static bool act_in_source(struct hl_source_screen *self, struct hl_app *app, enum hl_action action)
 {
-    enum { SIDEWAYS = 16, FARTHEST = 1024 };
     const struct hl_source_row *row = &self->source.rows.all.at[self->screen.list.cursor];
-    int *scrolled = &self->source.scrolled;
     if (action >= HL_DO_TOGGLE && action <= HL_DO_FOLD_ALL)
         change_folds(self, action);
-    else if (action == HL_DO_SORT_LEFT)
-        *scrolled = HL_MAX(*scrolled - SIDEWAYS, 0);
-    else if (action == HL_DO_SORT_RIGHT)
-        *scrolled = HL_MIN(*scrolled + SIDEWAYS, FARTHEST);
     else if (action == HL_DO_EDIT)
         hl_edit_line(app, &self->annotation, row->line);
     else if (action == HL_DO_GROUPING)
         hl_open_builds(app, &self->annotation,
                        row->loop == HL_NONE ? HL_NONE : self->annotation.loops.at[row->loop].row);
     else
-        return false;
+        return hl_scroll_sideways(&self->source.scrolled, action);
     return true;
 }
 
 static bool act_in_assembly(struct hl_source_screen *self, struct hl_app *app,
                             enum hl_action action)
 {
-    const struct hl_assembly_pane *pane = hl_screen_assembly(self);
+    struct hl_assembly_pane *pane = hl_screen_assembly(self);
     size_t cursor = self->screen.list.cursor;
     if (action == HL_DO_TOGGLE && hl_assembly_row_target(pane, cursor) != HL_NONE)
         jump_to(self, hl_assembly_row_target(pane, cursor));
@@ -156,7 +160,7 @@ static bool act_in_assembly(struct hl_source_screen *self, struct hl_app *app,
     else if (action == HL_DO_GROUPING)
         hl_open_builds(app, &self->annotation, hl_assembly_row_loop(pane, cursor));
     else
-        return false;
+        return hl_scroll_sideways(&pane->scrolled, action);
     return true;
 }
 
@@ -173,11 +177,25 @@ static void step_metric(const struct hl_source_screen *self, struct hl_app *app,
     }
 }
 
+/* What to do about a missing binary takes more than the last line, so its empty pane opens. */
+static void switch_pane(struct hl_source_screen *self, struct hl_app *app)
+{
+    const struct hl_assembly *assembly = &hl_screen_assembly(self)->assembly;
+    if (self->in_assembly || assembly->instructions.count || hl_assembly_lacks_binary(assembly)) {
+        hl_switch_pane(self);
+        return;
+    }
+    struct hl_buf why = { 0 };
+    hl_explain_no_assembly(&why, assembly);
+    hl_app_say(app, "%s", why.at);
+    hl_buf_free(&why);
+}
+
 static bool act_in_either(struct hl_source_screen *self, struct hl_app *app, enum hl_action action)
 {
     switch (action) {
     case HL_DO_SOURCE:
-        hl_switch_pane(self);
+        switch_pane(self, app);
         return true;
     case HL_DO_PANE:
         self->single_pane = !self->single_pane;

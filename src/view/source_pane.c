@@ -85,9 +85,9 @@ static void add_pairing_note(struct hl_buf *out, const struct hl_source_pane *pa
                              enum hl_pairing pairing)
 {
     static const char *const how[] = {
-        [HL_UNPAIRED] = "whose lines are listed apart",
-        [HL_PAIRED_BY_TEXT] = "whose lines are paired by their text",
-        [HL_PAIRED_BY_POSITION] = "whose lines are paired by position only",
+        [HL_UNPAIRED] = "seems built from another version; its lines are listed apart",
+        [HL_PAIRED_BY_TEXT] = "built from another version; lines are paired by their text",
+        [HL_PAIRED_BY_POSITION] = "seems built from another version; lines are paired by position",
     };
     const struct hl_versions *versions = &pane->rows.annotation->versions;
     for (size_t i = 1; i < versions->all.count; i++) {
@@ -97,7 +97,7 @@ static void add_pairing_note(struct hl_buf *out, const struct hl_source_pane *pa
                           HL_STR_ARG(built_from(pane, version)));
     }
     if (out->length)
-        hl_buf_printf(out, ": built from another version, %s.", how[pairing]);
+        hl_buf_printf(out, ": %s.", how[pairing]);
 }
 
 void hl_draw_source_notes(struct hl_canvas *canvas, const struct hl_source_pane *pane)
@@ -203,12 +203,9 @@ static void put_loop(struct hl_canvas *canvas, const struct hl_source_pane *pane
     const struct hl_tree *tree = annotation->groups->tree;
     const struct hl_loop_span *span = &annotation->loops.at[row->loop];
     uint32_t number = hl_row_node(tree, span->row)->number;
-    uint32_t first = annotation->lines.at[row->line].at.number;
     hl_puts(canvas, HL_ROLE_HEADING, "loop");
     if (number != HL_NONE)
         hl_putf(canvas, HL_ROLE_HEADING, " %u", number);
-    if (!hl_line_text(annotation, row->line).length)
-        hl_putf(canvas, HL_ROLE_FAINT, "  lines %u-%u", first, span->last_line);
     if (tree->rows.at[span->row].child_count == 0)
         put_vector_use(canvas, &pane->columns, span->row);
 }

@@ -164,8 +164,12 @@ void hl_source_rows_fold_all(struct hl_source_rows *rows, bool open)
     const struct hl_annotation *annotation = rows->annotation;
     if (!rows->open)
         rows->open = HL_NEW(bool, annotation->lines.count);
-    for (hl_line_id line = 0; line < annotation->lines.count; line++)
-        rows->open[line] = open && annotation->lines.at[line].child_count;
+    memset(rows->open, 0, annotation->lines.count * sizeof *rows->open);
+    for (hl_line_id line = 0; open && line < annotation->lines.count; line++) {
+        hl_line_id call = annotation->lines.at[line].parent;
+        if (call != HL_NONE && hl_line_heat(annotation, line, false) > 0)
+            rows->open[call] = true;
+    }
     make_rows(rows);
 }
 

@@ -224,7 +224,7 @@ static void choose_hints(struct hl_source_screen *self)
         { HL_DO_NEXT_METRIC, "metric" },
         { HL_DO_SEARCH, "find" },
         { HL_DO_HOT_PATH, "hottest" },
-        { HL_DO_SORT_RIGHT, in_source ? "scroll" : NULL },
+        { HL_DO_SORT_RIGHT, "scroll" },
     };
     size_t count = 0;
     for (size_t i = 0; i < HL_COUNT_OF(all); i++) {
@@ -234,6 +234,17 @@ static void choose_hints(struct hl_source_screen *self)
     self->hints[count].word = NULL;
 }
 
+/* Without any text to show, the runs can have most of the width. */
+static int room_for_figures(const struct hl_source_screen *self, int width)
+{
+    const struct hl_versions *versions = &self->annotation.versions;
+    for (uint32_t i = 0; i < versions->all.count; i++) {
+        if (hl_version_has_text(versions, i))
+            return width * 9 / 20;
+    }
+    return width * 4 / 5;
+}
+
 static void draw(struct hl_screen *screen, struct hl_app *app, struct hl_canvas *canvas)
 {
     struct hl_source_screen *self = (struct hl_source_screen *)screen;
@@ -241,7 +252,8 @@ static void draw(struct hl_screen *screen, struct hl_app *app, struct hl_canvas 
     bool both = canvas->width >= WIDTH_FOR_BOTH && !self->single_pane &&
                 self->source.rows.all.count && hl_screen_assembly(self)->rows.count;
     int source_width = canvas->width - (both ? HL_MIN(canvas->width * 9 / 20, WIDEST_ASSEMBLY) : 0);
-    hl_cost_columns_lay_out(&self->source.columns, source_width * 9 / 20, app->table.focus);
+    hl_cost_columns_lay_out(&self->source.columns, room_for_figures(self, source_width),
+                            app->table.focus);
     hl_draw_annotation_title(canvas, &self->source);
     if (both)
         draw_both(self, canvas, source_width);
