@@ -23,6 +23,19 @@ static void write_source(struct hl_canvas *canvas, const struct hl_source_pane *
     }
 }
 
+/* How many rows from `row` on to leave out. A long function keeps only what is near some cost. */
+static size_t cold_rows(const struct hl_assembly_pane *pane, size_t row)
+{
+    enum { LONG_FUNCTION = 2000, CONTEXT = 2 };
+    if (pane->assembly.instructions.count <= LONG_FUNCTION)
+        return 0;
+    size_t end = row - HL_MIN(row, CONTEXT);
+    while (end < pane->rows.count && hl_assembly_row_heat(pane, end) == 0)
+        end++;
+    end -= end < pane->rows.count ? HL_MIN(end, CONTEXT) : 0;
+    return end > row + 1 ? end - row : 0;
+}
+
 static void write_assembly(struct hl_canvas *canvas, const struct hl_assembly_pane *pane,
                            FILE *file)
 {
@@ -33,8 +46,13 @@ static void write_assembly(struct hl_canvas *canvas, const struct hl_assembly_pa
             hl_name_text(&study->names, study->runs.at[pane->assembly.run].label));
     hl_draw_assembly_headings(canvas, pane);
     for (size_t row = 0; row < pane->rows.count && !ferror(file); row++) {
+        size_t cold = cold_rows(pane, row);
         start_row(canvas, file);
-        hl_put_assembly_row(canvas, pane, row);
+        if (cold)
+            hl_putf(canvas, HL_ROLE_FAINT, "        (%zu lines without cost)", cold);
+        else
+            hl_put_assembly_row(canvas, pane, row);
+        row += cold ? cold - 1 : 0;
     }
 }
 
