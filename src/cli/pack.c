@@ -1,6 +1,8 @@
 #include "hotloop/pack/pack.h"
 
 #include "cli/commands.h"
+#include "hotloop/analysis/source_file.h"
+#include "hotloop/model/code.h"
 
 #include <fcntl.h>
 #include <libgen.h>
@@ -56,6 +58,60 @@ static bool check_output(const struct hl_request *request, struct hl_error *err)
            hl_fail(err, "%s: this exists and is no pack; give -o another name", path);
 }
 
+/* The paths come from the input, so the user is told of each file that goes in. */
+struct collector {
+    struct hl_source_search search;
+    struct hl_map told;  /* by file */
+    struct hl_map tried; /* by file, for the profile at hand */
+    size_t carried;
+};
+
+static void carry_file(struct collector *collector, struct hl_profile *profile, hl_module_id module,
+                       hl_name file)
+{
+    if (!file || hl_map_get(&collector->tried, file) != HL_NONE)
+        return;
+    *hl_map_slot(&collector->tried, file) = 0;
+    if (hl_carried_source_of(profile, file)) {
+        collector->carried++;
+        return;
+    }
+    struct hl_source_file source = { 0 };
+    hl_source_file_find(&source, profile, module, file, &collector->search);
+    if (source.state != HL_SOURCE_MISSING) {
+        hl_carry_source(profile, file, source.modified_at, hl_buf_str(&source.text));
+        collector->carried++;
+        if (hl_map_get(&collector->told, file) == HL_NONE)
+            hl_complain("packing %s%s", source.path.at,
+                        hl_source_is_sound(&source) ? "" : ", which has changed since the build");
+        *hl_map_slot(&collector->told, file) = 0;
+    }
+    hl_source_file_free(&source);
+}
+
+/* Those of its functions and loops, and of what was inlined into the lines that have cost. */
+static void carry_files(struct collector *collector, struct hl_profile *profile)
+{
+    HL_EACH (const struct hl_node, node, &profile->nodes)
+        carry_file(collector, profile, node->module, node->file);
+    HL_EACH (const struct hl_site, site, &profile->sites) {
+        for (hl_place_id at = site->place; at != HL_NONE; at = profile->places.at[at].caller)
+            carry_file(collector, profile, site->module, profile->places.at[at].file);
+    }
+    hl_map_free(&collector->tried);
+}
+
+static void carry_sources(struct hl_session *session)
+{
+    struct collector collector = { 0 };
+    for (size_t i = 0; i < session->study.profiles.count; i++)
+        carry_files(&collector, session->study.profiles.at[i]);
+    if (!collector.carried)
+        hl_complain(
+            "--with-source: no source file was found; say where they are with --source DIR");
+    hl_map_free(&collector.told);
+}
+
 enum hl_status hl_command_pack(struct hl_session *session)
 {
     const struct hl_request *request = &session->request;
@@ -64,6 +120,8 @@ enum hl_status hl_command_pack(struct hl_session *session)
     if (!check_output(request, &session->err) || !hl_session_load_whole(session))
         return HL_EXIT_ERROR;
     hl_pack_gather(&session->study);
+    if (request->with_source)
+        carry_sources(session);
     struct hl_pack_options options = { .replace = true, .with_source = request->with_source };
     bool ok = hl_pack_write(&session->study, request->output, options, &session->err);
     return ok ? HL_EXIT_OK : HL_EXIT_ERROR;

@@ -1,0 +1,135 @@
+/* The size of a pack, and the time to open a job. The jobs are renumbered copies of a few real
+ * recordings, each of which stands for a rank. */
+#include "hotloop/pack/job.h"
+#include "hotloop/pack/pack.h"
+#include "hotloop/read/load.h"
+#include "support/bench.h"
+#include "support/recordings.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+/* The rank of a pack that is to be copied. It has as many digits as any that replaces it. */
+#define BLANK_RANK "9876543"
+#define SIGN "relax_grid"
+
+enum { REAL_RANKS = 4 };
+
+static const char *path_of(struct scratch *scratch, const char *recording)
+{
+    char path[256];
+    int length = snprintf(path, sizeof path, RECORDINGS "/%s.data", recording);
+    return hl_arena_copy(&scratch->texts, path, (size_t)length);
+}
+
+static struct hl_str pack_as_rank(struct scratch *scratch, const char *recording)
+{
+    struct hl_study study = { 0 };
+    struct hl_error err;
+    const char *path = scratch_path(scratch, "rank.hlp");
+    if (!hl_load(&study, path_of(scratch, recording), NULL, &err))
+        hl_fatal(err.text);
+    hl_set_fact(study.profiles.at[0], HL_FACT_RANK, HL_STR(BLANK_RANK));
+    hl_pack_gather(&study);
+    if (!hl_pack_write(&study, path, (struct hl_pack_options){ .replace = true }, &err))
+        hl_fatal(err.text);
+    hl_study_free(&study);
+    return scratch_read(scratch, path);
+}
+
+static void add_copy(struct scratch *job, struct hl_str pack, uint32_t rank)
+{
+    struct hl_buf name = { 0 }, copy = { 0 };
+    size_t at = hl_str_find(pack, HL_STR(HL_FACT_RANK BLANK_RANK)) + strlen(HL_FACT_RANK);
+    hl_buf_add(&copy, hl_str_slice(pack, 0, at));
+    hl_buf_printf(&copy, "%0*u", (int)strlen(BLANK_RANK), rank);
+    hl_buf_add(&copy, hl_str_from(pack, copy.length));
+    hl_buf_puts(&name, "job/");
+    hl_rank_file_name(&name, 0, rank);
+    scratch_write(job, name.at, hl_buf_str(&copy));
+    hl_buf_free(&name);
+    hl_buf_free(&copy);
+}
+
+static struct cost open_job(struct scratch *job)
+{
+    return best_first_screen(job, (const char *[]){ HOTLOOP, scratch_path(job, "job"), NULL },
+                             SIGN);
+}
+
+static void measure_size(struct scratch *scratch)
+{
+    struct stat recording;
+    double size = (double)pack_as_rank(scratch, "flat").length;
+    if (stat(path_of(scratch, "flat"), &recording) == 0)
+        bench_line("a million flat samples", "50x", "%6.1fx smaller: %.2f MB against %.0f MB",
+                   (double)recording.st_size / size, size / 1e6, (double)recording.st_size / 1e6);
+}
+
+static void compare_with_perf(struct scratch *scratch, struct cost ours)
+{
+    struct cost perfs = best_first_screen(
+        scratch, (const char *[]){ "perf", "report", "-i", path_of(scratch, "flat"), NULL }, SIGN);
+    bench_line("  against perf report, a million samples", "1x",
+               "%6.1fx sooner: %.0f ms against %.0f ms", perfs.seconds / ours.seconds,
+               ours.seconds * 1e3, perfs.seconds * 1e3);
+}
+
+static void measure_growth(struct scratch *scratch, const struct hl_str packs[REAL_RANKS])
+{
+    struct scratch job = { 0 };
+    uint32_t written = 0;
+    for (uint32_t ranks = 100; ranks <= 10000; ranks *= 10) {
+        for (; written < ranks; written++)
+            add_copy(&job, packs[written % REAL_RANKS], written);
+        struct cost cost = open_job(&job);
+        char what[64];
+        snprintf(what, sizeof what, "%u ranks of 1,000 samples", ranks);
+        bench_line(what, "linear", "%6.3f ms a rank: %.0f ms and %.0f MB",
+                   cost.seconds * 1e3 / ranks, cost.seconds * 1e3, cost.peak_bytes / 1e6);
+        if (ranks == 1000)
+            compare_with_perf(scratch, cost);
+    }
+    scratch_free(&job);
+}
+
+static void measure_long_ranks(struct scratch *scratch)
+{
+    enum { RANKS = 100 };
+    struct scratch job = { 0 };
+    struct hl_str pack = pack_as_rank(scratch, "flat");
+    for (uint32_t rank = 0; rank < RANKS; rank++)
+        add_copy(&job, pack, rank);
+    struct cost cost = open_job(&job);
+    bench_line("100 ranks of a million samples", "", "%6.3f ms a rank: %.0f ms and %.0f MB",
+               cost.seconds * 1e3 / RANKS, cost.seconds * 1e3, cost.peak_bytes / 1e6);
+    scratch_free(&job);
+}
+
+static bool record_ranks(struct scratch *scratch, struct hl_str packs[REAL_RANKS])
+{
+    for (int rank = 0; rank < REAL_RANKS; rank++) {
+        char name[32];
+        snprintf(name, sizeof name, "rank%d", rank);
+        if (!record_once(scratch, name, "-F 1000 ./solver flat 1"))
+            return false;
+        packs[rank] = pack_as_rank(scratch, name);
+    }
+    return true;
+}
+
+int main(void)
+{
+    struct scratch scratch = { 0 };
+    struct hl_str packs[REAL_RANKS];
+    use_recordings_as_home();
+    bench_title("Packs: size against the recording");
+    if (record_once(&scratch, "flat", FLAT_WORKLOAD) && record_ranks(&scratch, packs)) {
+        measure_size(&scratch);
+        bench_title("Jobs: to the first screen (renumbered copies of real ranks)");
+        measure_growth(&scratch, packs);
+        measure_long_ranks(&scratch);
+    }
+    scratch_free(&scratch);
+    return 0;
+}
