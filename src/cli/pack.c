@@ -103,7 +103,7 @@ static void carry_files(struct collector *collector, struct hl_profile *profile)
 
 static void carry_sources(struct hl_session *session)
 {
-    struct collector collector = { 0 };
+    struct collector collector = { .search = session->request.view.sources };
     for (size_t i = 0; i < session->study.profiles.count; i++)
         carry_files(&collector, session->study.profiles.at[i]);
     if (!collector.carried)
