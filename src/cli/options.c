@@ -10,9 +10,8 @@ static const struct hl_command_info commands[HL_COMMANDS] = {
     [HL_SUMMARY] = { "summary", "INPUT...", "print the findings" },
     [HL_CHECK] = { "check", "--slower-than PCT OLD NEW", "fail if NEW is slower, for CI" },
     [HL_ANNOTATE] = { "annotate", "FUNCTION INPUT...", "print its source and assembly" },
-    [HL_PACK] = { "pack", "-o FILE INPUT...", "save all in one file that opens anywhere" },
-    [HL_RECORD] = { "record", "-o DIR [-g] -- COMMAND...",
-                    "profile it, also under srun or mpirun" },
+    [HL_PACK] = { "pack", "-o FILE INPUT...", "save all in one portable file" },
+    [HL_RECORD] = { "record", "-o DIR [-g] -- COMMAND...", "profile it, on every rank of a job" },
 };
 
 const struct hl_command_info *hl_command_info(enum hl_command command)

@@ -21,7 +21,7 @@ void hl_print_usage(FILE *file)
         const struct hl_command_info *info = hl_command_info(command);
         hl_buf_cut(&text, 0);
         hl_buf_printf(&text, "%s%s%s", info->name, *info->name ? " " : "", info->usage);
-        fprintf(file, "  hotloop %-36s %s\n", text.at, info->help);
+        fprintf(file, "  hotloop %-33s %s\n", text.at, info->help);
     }
     fputs("Options:\n", file);
     const struct hl_option *option;
@@ -31,7 +31,7 @@ void hl_print_usage(FILE *file)
         if (option->is_common)
             fprintf(file, "  %-18s %s\n", text.at, option->help);
         else if (!option->only)
-            hl_buf_printf(&others, "--%s ", option->name);
+            hl_buf_printf(&others, "%s--%s", others.length ? " " : "", option->name);
     }
     print_wrapped(file, &others);
     fputs("In the explorer, h lists the keys. `man hotloop` has the rest.\n", file);

@@ -1,6 +1,7 @@
 #include "tui/finder.h"
 
 #include "hotloop/base/clock.h"
+#include "hotloop/pack/job.h"
 #include "hotloop/read/load.h"
 
 #include <sys/stat.h>
@@ -33,7 +34,8 @@ static void examine(struct hl_finder *finder, struct hl_buf *path, int depth)
     if (kind)
         HL_PUSH(&finder->found, (struct hl_found){ keep(finder, path), kind, status.st_mtim,
                                                    is_directory ? 0 : (uint64_t)status.st_size });
-    else if (is_directory && !is_link && depth < finder->left.depth)
+    bool may_hold_more = !kind || strcmp(kind, HL_NUMBERED_FILES) == 0;
+    if (may_hold_more && is_directory && !is_link && depth < finder->left.depth)
         HL_PUSH(&finder->queue, (struct hl_finder_place){ keep(finder, path), depth + 1 });
 }
 

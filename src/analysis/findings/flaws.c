@@ -97,6 +97,8 @@ void hl_rule_imbalance(struct hl_inquiry *inquiry, struct hl_draft *draft)
         judge_rows(inquiry, draft, hl_run_total(inquiry->tree, inquiry->run, HL_TIME));
         return;
     }
+    if (hl_judge_ranks(inquiry, draft, figures))
+        return;
     struct hl_workers workers;
     hl_workers_make(&workers, figures, &inquiry->tree->query, NULL, HL_LEVEL_THREAD);
     if (workers.all.count > 1 && workers.metric == HL_CPU_TIME)

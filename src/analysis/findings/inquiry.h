@@ -99,4 +99,8 @@ hl_rule hl_rule_speed, hl_rule_cause, hl_rule_noise, hl_rule_unlike_measures, hl
 hl_rule hl_rule_hot_spot, hl_rule_waiting, hl_rule_not_running, hl_rule_few_samples;
 hl_rule hl_rule_imbalance, hl_rule_scalar_loop, hl_rule_unstable, hl_rule_unoptimised;
 
+/* A part of hl_rule_imbalance. Returns whether it found a rank that holds the others up. */
+bool hl_judge_ranks(const struct hl_inquiry *inquiry, struct hl_draft *draft,
+                    const struct hl_figures *figures);
+
 #endif

@@ -1,0 +1,57 @@
+/* The rank that holds a job up. */
+#include "hotloop/model/ranks.h"
+
+#include "analysis/findings/inquiry.h"
+
+/* In % of the run. A smaller gain is no finding. */
+static const double notable_gain = 5;
+
+static void name_hosts(const struct hl_inquiry *inquiry, struct hl_draft *draft,
+                       const struct hl_rank_balance *balance)
+{
+    const struct hl_names *names = inquiry->tree->names;
+    struct hl_str host = hl_name_str(names, balance->slowest_rank.host);
+    if (balance->hosts < 2 || !host.length)
+        return;
+    hl_say(inquiry, draft, " It is on %s.", hl_word_for_text(inquiry, host, HL_SHORT_NAME));
+    host = hl_name_str(names, balance->slowest_host.host);
+    if (balance->slowest_host.works_more)
+        hl_explain(inquiry, draft, "The ranks of %s do %.1fx the mean work: check that host.",
+                   hl_word_for_text(inquiry, host, HL_LONG_NAME),
+                   balance->slowest_host.load.work / balance->mean.work);
+}
+
+bool hl_judge_ranks(const struct hl_inquiry *inquiry, struct hl_draft *draft,
+                    const struct hl_figures *figures)
+{
+    struct hl_rank_balance balance;
+    if (!figures->event || !hl_known(figures->event->seconds_per_count) ||
+        !hl_balance_ranks(&balance, figures->profile, figures->event))
+        return false;
+    struct hl_laggard slowest = balance.slowest_rank;
+    struct hl_rank_load mean = balance.mean, own = slowest.load;
+    double excess = slowest.works_more ? own.work - mean.work : mean.mpi - own.mpi;
+    double gain = 100 * excess / fmax(own.work, mean.work + mean.waiting);
+    bool is_awaited = own.mpi < mean.mpi / 2;
+    if (!(gain >= notable_gain) || !(slowest.works_more || is_awaited))
+        return false;
+
+    draft->gain = gain;
+    draft->rank = HL_RANK_REASON;
+    if (slowest.works_more)
+        hl_say(inquiry, draft, "Imbalance: rank %u does %.1fx the mean work of %zu ranks.",
+               slowest.rank, own.work / mean.work, balance.ranks);
+    else
+        hl_say(inquiry, draft, "Imbalance: the other ranks wait in MPI for rank %u.", slowest.rank);
+    double seconds = figures->event->seconds_per_count;
+    hl_explain(inquiry, draft,
+               "Rank %u works for %s of CPU time and is in MPI for %s; the means are %s and %s.",
+               slowest.rank, hl_word_for_seconds(inquiry, own.work * seconds),
+               hl_word_for_seconds(inquiry, own.mpi * seconds),
+               hl_word_for_seconds(inquiry, mean.work * seconds),
+               hl_word_for_seconds(inquiry, mean.mpi * seconds));
+    if (!slowest.works_more)
+        hl_explain(inquiry, draft, "It may be asleep, held up by I/O, or on a slower core.");
+    name_hosts(inquiry, draft, &balance);
+    return true;
+}
