@@ -42,6 +42,22 @@ static void put_path(struct hl_canvas *canvas, struct hl_str path, int width)
     hl_put(canvas, HL_ROLE_FAINT, hl_text_tail(path, HL_MAX(width, 0)));
 }
 
+/* A source group goes by its costliest function, since the path tells the rest. */
+static void add_subject(struct hl_buf *out, const struct hl_view *view, struct hl_item item,
+                        int width)
+{
+    struct hl_item best = item;
+    const struct hl_group *group = item.row == HL_NONE ? &view->groups.all.at[item.group] : NULL;
+    for (uint32_t i = 0; group && i < group->count; i++) {
+        struct hl_item own = { HL_NONE, view->groups.functions.at[group->first + i] };
+        if (i == 0 || hl_view_cost(view, own) > hl_view_cost(view, best))
+            best = own;
+    }
+    hl_format_item(out, view, best, width);
+    if (group && group->count > 1)
+        hl_buf_printf(out, " and %u more", group->count - 1);
+}
+
 void hl_draw_annotation_title(struct hl_canvas *canvas, const struct hl_source_pane *pane)
 {
     const struct hl_annotation *annotation = pane->rows.annotation;
@@ -56,7 +72,7 @@ void hl_draw_annotation_title(struct hl_canvas *canvas, const struct hl_source_p
                             pane->columns.focus == HL_NONE ? 0 : pane->columns.focus);
     }
     int room = canvas->width - 3 - (int)metric.length;
-    hl_format_item(&name, view, annotation->item, HL_MAX(room * 2 / 3, 1));
+    add_subject(&name, view, annotation->item, HL_MAX(room * 2 / 3, 1));
     hl_new_line(canvas);
     hl_put(canvas, HL_ROLE_TITLE, hl_buf_str(&name));
     if (annotation->versions.all.count) {

@@ -120,6 +120,7 @@ static void draw_above_list(struct hl_canvas *canvas, struct hl_source_screen *s
     canvas->height = HL_MAX(height - height / 3, 1);
     draw_part(canvas, self);
     canvas->height = height;
+    canvas->full = false;
 }
 
 static void draw_source_top(struct hl_canvas *canvas, struct hl_source_screen *self)
