@@ -9,6 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define TEXT(token) #token
+#define NUMBER_TEXT(macro) TEXT(macro)
+
 /* What is known of the file that was compiled, and the best candidate for it so far. */
 struct hunt {
     struct hl_source_file *best;
@@ -65,7 +68,7 @@ static bool read_source(struct hl_source_file *source, const char *path)
     } else if (!S_ISREG(status.st_mode)) {
         source->obstacle = "is not a regular file";
     } else if (status.st_size > (off_t)HL_LARGEST_SOURCE_MB << 20) {
-        source->obstacle = "is too large to show";
+        source->obstacle = "is larger than " NUMBER_TEXT(HL_LARGEST_SOURCE_MB) " MB";
     } else if (!read_text(&source->text, absolute, (size_t)status.st_size)) {
         source->obstacle = "cannot be read";
     } else {

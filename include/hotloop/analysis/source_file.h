@@ -4,7 +4,7 @@
 
 #include "hotloop/model/profile.h"
 
-enum { HL_LARGEST_SOURCE_MB = 32 };
+#define HL_LARGEST_SOURCE_MB 32
 
 /* Sources that were built under `from` are now under `to`. */
 struct hl_source_mapping {
@@ -30,8 +30,9 @@ enum hl_source_state {
 /* All zeros is a missing one. */
 struct hl_source_file {
     enum hl_source_state state;
-    const char *obstacle; /* why a missing one was not read, as "is too large"; NULL if not found */
-    struct hl_buf path;   /* absolute; empty unless it was read from the disk */
+    const char
+        *obstacle;      /* why a missing one was not read, as "cannot be read"; NULL if not found */
+    struct hl_buf path; /* absolute; empty unless it was read from the disk */
     struct hl_buf text;
     int64_t modified_at;     /* in Unix time */
     HL_VEC(uint32_t) starts; /* of its lines in the text */
