@@ -27,7 +27,7 @@ await() {
 }
 
 expect_four_ranks() {
-    "$hotloop" report --by rank "$1" >"$1.ranks"
+    "$hotloop" report --by rank "$1" >"$1.ranks" 2>&1
     [ "$(cd "$1" && echo *)" = "rank-0.hlp rank-1.hlp rank-2.hlp rank-3.hlp" ] ||
         fail "$1 holds: $(ls -R "$1")"
 }
@@ -113,6 +113,18 @@ full_output_keeps_the_recording() {
     echo "ok    a full disk for results: no part of a file is left, and the recording is kept"
 }
 
+an_ordinary_user_gets_stacks() {
+    chmod o+x .
+    mkdir -m 777 public
+    cp "$hotloop" public/hotloop
+    echo 'int main(void) { for (volatile int i = 0; i < 1e8; i++) {} }' | cc -xc - -o public/app
+    (cd public && setpriv --reuid nobody --regid nogroup --clear-groups env HOME=. TMPDIR=. \
+        ./hotloop record -o out -g -- ./app)
+    "$hotloop" report --format folded public/out >public.folded 2>&1
+    expect ";main " public.folded
+    echo "ok    an ordinary user gets call stacks"
+}
+
 start_job_with_time_limit
 names_the_slow_rank srun srun --mpi=pmix
 names_the_slow_rank mpirun mpirun
@@ -121,4 +133,5 @@ second_launch_goes_elsewhere
 mpirun_ended_leaves_packs
 full_scratch_costs_only_samples
 full_output_keeps_the_recording
+an_ordinary_user_gets_stacks
 time_limit_leaves_packs

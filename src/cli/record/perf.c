@@ -18,11 +18,12 @@ enum { DEFAULT_FREQUENCY = 499 };
 /* For perf to start or to finish. A thousand ranks may be loading it from one file server. */
 enum { PATIENCE_MS = 30 * 1000 };
 
-/* Options from the newest to the oldest perf and kernel. Build ids in the mappings (5.12) spare
- * perf a pass over its file at the end; watching BPF (5.1) delays its end by up to a second. */
-static const char *const dialects[][3] = {
-    { "--no-bpf-event", "--buildid-mmap" },
-    { "--no-bpf-event" },
+/* Options from the newest to the oldest perf and kernel. Build ids in the mappings spare perf a
+ * pass over its file at the end, and watching BPF delays that end by up to a second. Recent kernels
+ * refuse ordinary users call stacks that could reach into the kernel. */
+static const char *const dialects[][4] = {
+    { "--no-bpf-event", "--user-callchains", "--buildid-mmap" },
+    { "--no-bpf-event", "--user-callchains" },
     { NULL },
 };
 
@@ -54,15 +55,15 @@ static size_t buffer_pages(size_t frequency, bool with_stacks)
     return pages;
 }
 
-/* perf gets a session of its own and keeps our blocked signals but for SIGINT, so that those meant
- * for the job leave it recording. */
+/* perf gets a session of its own and keeps our blocked signals, so that those meant for the job
+ * leave it recording. It needs SIGTERM: to be stopped, and to end its own child when it fails. */
 static void isolate(const struct hl_perf *perf)
 {
     setsid();
-    sigset_t interrupt;
-    sigemptyset(&interrupt);
-    sigaddset(&interrupt, SIGINT);
-    sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
+    sigset_t term;
+    sigemptyset(&term);
+    sigaddset(&term, SIGTERM);
+    sigprocmask(SIG_UNBLOCK, &term, NULL);
     int log = open(perf->log.at, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
     dup2(log >= 0 ? log : open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
     dup2(perf->socket, STDIN_FILENO);
@@ -215,7 +216,7 @@ void hl_perf_stop(struct hl_perf *perf)
 {
     if (!perf->pid)
         return;
-    kill(perf->pid, SIGINT);
+    kill(perf->pid, SIGTERM);
     shutdown(perf->socket, SHUT_WR);
     reap(perf, await_reply(perf, -1));
 }
@@ -223,7 +224,7 @@ void hl_perf_stop(struct hl_perf *perf)
 /* After finishing its file, perf raises the signal that stopped it again. */
 bool hl_perf_ended_well(const struct hl_perf *perf, struct hl_error *err)
 {
-    return perf->status == 0 || (WIFSIGNALED(perf->status) && WTERMSIG(perf->status) == SIGINT) ||
+    return perf->status == 0 || (WIFSIGNALED(perf->status) && WTERMSIG(perf->status) == SIGTERM) ||
            explain_end(perf, err);
 }
 

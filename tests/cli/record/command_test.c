@@ -104,6 +104,16 @@ static void a_forbidden_perf_names_the_setting_and_runs_the_command_once(void **
     assert_contains(outcome.err, "kernel.perf_event_paranoid=2");
 }
 
+static void an_event_that_the_kernel_refuses_is_reported_in_perfs_words(void **state)
+{
+    need_perf(*state);
+    struct outcome outcome =
+        run_script(*state, "$H record -o out --event software/config=999/ -- echo ran");
+    assert_string_equal(outcome.out, "ran\n");
+    assert_contains(outcome.err, "perf failed: ");
+    assert_contains(outcome.err, "config=999");
+}
+
 static void a_perf_that_hangs_does_not_hold_up_sigterm(void **state)
 {
     given_perf(*state, "touch hanging; exec sleep 100");
@@ -165,6 +175,7 @@ int main(void)
         FIXTURE_TEST(a_missing_command_fails_as_in_a_shell_and_leaves_nothing),
         FIXTURE_TEST(without_perf_it_says_how_to_get_it_and_runs_the_command),
         FIXTURE_TEST(a_forbidden_perf_names_the_setting_and_runs_the_command_once),
+        FIXTURE_TEST(an_event_that_the_kernel_refuses_is_reported_in_perfs_words),
         FIXTURE_TEST(a_perf_that_hangs_does_not_hold_up_sigterm),
         FIXTURE_TEST(an_old_perf_is_asked_again_without_the_new_options),
         FIXTURE_TEST(the_command_outlives_a_perf_that_dies),
