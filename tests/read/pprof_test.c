@@ -1,0 +1,86 @@
+/* pprof's protobuf, written out by hand from its schema. All figures are made up. */
+#include "support/functions.h"
+
+/* In octal: a tag is 010 x the field's number, plus 2 if a length follows. */
+#define STRINGS          \
+    "\62\0"              \
+    "\62\7samples"       \
+    "\62\5count"         \
+    "\62\3cpu"           \
+    "\62\14milliseconds" \
+    "\62\4main"          \
+    "\62\4norm"          \
+    "\62\3a.c"           \
+    "\62\11libm.so.6"
+#define TYPES         \
+    "\12\4\10\1\20\2" \
+    "\12\4\10\3\20\4"
+/* Function 7 is main and 9 is norm. Location 1 is main's line 5; location 2 is norm's line 3,
+ * inlined at main's line 6; location 3 is a bare address in libm. */
+#define CODE                                     \
+    "\52\6\10\7\20\5\40\7"                       \
+    "\52\6\10\11\20\6\40\7"                      \
+    "\32\4\10\1\50\10"                           \
+    "\42\10\10\1\42\4\10\7\20\5"                 \
+    "\42\16\10\2\42\4\10\11\20\3\42\4\10\7\20\6" \
+    "\42\4\10\3\20\1"
+/* 3 samples and 30 ms at location 2, packed; 1 and 10 at location 3 under 1, not packed. */
+#define SAMPLES              \
+    "\22\7\12\1\2\22\2\3\36" \
+    "\22\10\10\3\10\1\20\1\20\12"
+
+static const char *refusal_of_bytes(struct fixture *fixture, struct hl_str bytes)
+{
+    return refusal_of_path(fixture, scratch_write(&fixture->scratch, "input", bytes));
+}
+
+static void messages_can_come_in_any_order(void **state)
+{
+    const struct hl_str files[] = { HL_STR(TYPES SAMPLES CODE STRINGS),
+                                    HL_STR(STRINGS CODE SAMPLES TYPES) };
+    for (size_t i = 0; i < HL_COUNT_OF(files); i++) {
+        const struct hl_profile *profile = given_bytes(*state, files[i]);
+        assert_figure(profile, "norm", HL_CPU_TIME, 0.03);
+        assert_figure(profile, "norm", HL_SAMPLES, 3);
+        assert_figure(profile, "main", HL_COVERAGE, 0);
+        assert_figure(profile, "main", HL_TOTAL_COVERAGE, 100);
+        assert_near(count_at_line(profile, "a.c", 3), 30, 0);
+        assert_near(figure_of(profile, profile->modules.at[0].unnamed, HL_COVERAGE), 25, 0);
+    }
+}
+
+static void the_profile_can_name_its_default_type(void **state)
+{
+    const struct hl_profile *profile =
+        given_bytes(*state, HL_STR(TYPES SAMPLES CODE STRINGS "\160\1"));
+    assert_figure(profile, "norm", HL_COUNT, 3);
+    assert_figure(profile, "norm", HL_CPU_TIME, HL_UNKNOWN);
+}
+
+static void a_type_with_negative_values_is_left_out(void **state)
+{
+    const struct hl_profile *profile =
+        given_bytes(*state, HL_STR(TYPES SAMPLES CODE STRINGS
+                                   "\22\17\10\1\20\0\20\377\377\377\377\377\377\377\377\377\1"));
+    assert_figure(profile, "norm", HL_COUNT, 3);
+    assert_contains(notes_of(*state, profile), "cpu is left out");
+}
+
+static void damage_is_refused_with_its_place(void **state)
+{
+    assert_contains(refusal_of_bytes(*state, HL_STR(TYPES SAMPLES STRINGS)),
+                    "byte 12: a sample refers to a location that is missing");
+    assert_contains(refusal_of_bytes(*state, HL_STR(TYPES SAMPLES "\62\11lib")),
+                    "byte 31: the profile is cut short");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(messages_can_come_in_any_order),
+        FIXTURE_TEST(the_profile_can_name_its_default_type),
+        FIXTURE_TEST(a_type_with_negative_values_is_left_out),
+        FIXTURE_TEST(damage_is_refused_with_its_place),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
