@@ -14,6 +14,11 @@ struct hl_str hl_head_lines(const struct hl_source *source)
     return head;
 }
 
+bool hl_has_quoted_lines(struct hl_str text)
+{
+    return hl_str_has(text, "\\n\"");
+}
+
 bool hl_parse_id(struct hl_str text, uint32_t *id)
 {
     uint64_t value;
@@ -33,10 +38,11 @@ void hl_note_strays(const struct hl_strays *strays, struct hl_profile *profile,
                     const char *expected)
 {
     if (strays->count == 1)
-        hl_add_note(profile, "Line %" PRIu64 " is left out: it is not %s.", strays->first,
-                    expected);
+        hl_add_note(profile, "Line %" PRIu64 " is left out of the shares: it is not %s.",
+                    strays->first, expected);
     else if (strays->count)
         hl_add_note(profile,
-                    "%" PRIu64 " lines are left out, from line %" PRIu64 " on: each is not %s.",
+                    "%" PRIu64 " lines are left out of the shares, from line %" PRIu64
+                    " on: each is not %s.",
                     strays->count, strays->first, expected);
 }

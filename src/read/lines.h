@@ -8,6 +8,10 @@
 /* The whole lines of the head, for a probe. Empty if it is not text. */
 struct hl_str hl_head_lines(const struct hl_source *source);
 
+/* Whether the text is source code that has lines in its strings, as a program that prints a table
+ * or tests a reader does. */
+bool hl_has_quoted_lines(struct hl_str text);
+
 /* A line number or the id of a thread: a whole number below HL_NONE. */
 bool hl_parse_id(struct hl_str text, uint32_t *id);
 

@@ -1,7 +1,7 @@
 /* A callgrind file, or a directory with the files that one process wrote for its threads and
  * dumps. */
 #include "read/callgrind/file.h"
-#include "read/perf_report/charge.h"
+#include "read/program.h"
 #include "read/reader.h"
 
 #include <dirent.h>
@@ -84,7 +84,7 @@ static bool read_callgrind(struct hl_source *source, struct hl_builder *builder,
                                              : hl_callgrind_add_file(&graph, source, err);
     if (ok && graph.profile->events.count) {
         hl_call_graph_state(&graph);
-        hl_perf_mark_program(graph.profile);
+        hl_choose_program(graph.profile);
     }
     hl_call_graph_free(&graph);
     return ok;

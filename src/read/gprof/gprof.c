@@ -2,6 +2,7 @@
 #include "read/cpu_time.h"
 #include "read/gprof/row.h"
 #include "read/lines.h"
+#include "read/perf_report/paste.h"
 #include "read/reader.h"
 #include "read/stacks.h"
 
@@ -14,19 +15,16 @@ static bool continues(double cumulative, const struct hl_gprof_flat_row *row)
 
 /* A table must start as gprof's do, and not far into a file of other lines: BSD's explanations,
  * the longest, have some 120. */
-static bool probe(const struct hl_source *source)
+static bool starts_table(struct hl_str head, struct hl_buf *scratch)
 {
     enum { MOST_OTHER_LINES = 250 };
-    struct hl_str head = hl_head_lines(source), line;
+    struct hl_str line;
     bool has_title = false, has_first_row = false;
     double cumulative = 0;
-    /* VTune's imitation has rows of the same shape, in blocks that nothing sets apart. */
-    if (hl_str_has(head, "CPU Time:Children"))
-        return false;
     for (size_t lines = 0; lines < MOST_OTHER_LINES && hl_next_line(&head, &line);) {
         struct hl_gprof_flat_row flat;
         struct hl_gprof_graph_row graph;
-        line = hl_str_trim(line);
+        line = hl_str_trim(hl_perf_clean_line(line, scratch));
         lines += line.length > 0;
         has_title |= hl_str_is_nocase(line, "Flat profile:") ||
                      (hl_str_starts(line, "%") && hl_str_has_nocase(line, "cumulative"));
@@ -45,6 +43,16 @@ static bool probe(const struct hl_source *source)
         }
     }
     return false;
+}
+
+static bool probe(const struct hl_source *source)
+{
+    struct hl_str head = hl_head_lines(source);
+    struct hl_buf scratch = { 0 };
+    /* VTune's imitation has rows of the same shape, in blocks that nothing sets apart. */
+    bool found = starts_table(head, &scratch) && !hl_str_has(head, "CPU Time:Children");
+    hl_buf_free(&scratch);
+    return found;
 }
 
 /* A function's block in the call graph. Costs here are as printed. */
@@ -123,7 +131,7 @@ static void take_other_line(struct gprof *gprof, struct hl_str line)
     else if (hl_str_has(line, "granularity:") && hl_str_eat_end(&line, " seconds") &&
              hl_str_split_last(line, ' ', &before, &total))
         hl_parse_number(total, &gprof->graph_total);
-    else if (hl_is_digit(line.at[0]) && gprof->flat.count)
+    else if (line.length && hl_is_digit(line.at[0]) && gprof->flat.count)
         hl_add_stray(&gprof->strays, gprof->source);
 }
 
@@ -214,11 +222,12 @@ static bool read_gprof(struct hl_source *source, struct hl_builder *builder, str
                            .caller = HL_NONE,
                            .graph_total = HL_UNKNOWN,
                            .total_by_share = HL_UNKNOWN };
+    struct hl_buf scratch = { 0 };
     bool ok = true;
     for (struct hl_str line; ok && hl_source_next_nonblank_line(source, &line);) {
         struct hl_gprof_flat_row flat;
         struct hl_gprof_graph_row graph;
-        line = hl_str_trim(line);
+        line = hl_str_trim(hl_perf_clean_line(line, &scratch));
         if (hl_gprof_parse_flat_row(line, &flat))
             ok = take_flat_row(&gprof, &flat, err);
         else if (hl_gprof_parse_graph_row(line, &graph))
@@ -228,6 +237,7 @@ static bool read_gprof(struct hl_source *source, struct hl_builder *builder, str
     }
     if (ok)
         fill_profile(&gprof);
+    hl_buf_free(&scratch);
     HL_VEC_FREE(&gprof.flat);
     HL_VEC_FREE(&gprof.subjects);
     HL_VEC_FREE(&gprof.edges);

@@ -1,5 +1,6 @@
 /* MAQAO's pages saved as text: Markdown, or cells set apart by tabs, semicolons or commas. */
 #include "read/cells.h"
+#include "read/lines.h"
 #include "read/maqao/page.h"
 
 #define MARKDOWN '|'
@@ -25,6 +26,13 @@ static struct hl_page_row split(struct hl_cells *cells, struct hl_str line, stru
     return row;
 }
 
+/* Whether a line is of a program's source, with a header in a string. No Markdown title of MAQAO's
+ * has a quote. */
+static bool is_source_code(struct hl_str line, char separator)
+{
+    return hl_has_quoted_lines(line) || (separator == MARKDOWN && hl_str_has(line, "\""));
+}
+
 /* The dialect in which some line is the header of a table. */
 static struct dialect find_dialect(struct hl_str head)
 {
@@ -38,7 +46,7 @@ static struct dialect find_dialect(struct hl_str head)
         for (size_t i = 0; !found.separator && i < HL_COUNT_OF(separators); i++) {
             struct hl_page_row row =
                 split(&cells, line, (struct dialect){ separators[i], SIZE_MAX });
-            if (hl_page_starts_table(&row))
+            if (hl_page_starts_table(&row) && !is_source_code(line, separators[i]))
                 found = (struct dialect){ separators[i], cells.texts.count - row.count };
         }
     }

@@ -35,6 +35,24 @@ static bool is_heading(struct hl_str line)
             hl_perf_read_heading(text, &heading));
 }
 
+/* Titles are plain words, as source code has them in "self, command". So a figure must come below
+ * them: a share, or with another --fields a count. */
+static bool starts_with_figure(struct hl_str line)
+{
+    line = hl_perf_skip_fold(line);
+    hl_str_eat(&line, "+");
+    hl_str_eat(&line, "-");
+    return line.length && hl_is_digit(line.at[0]);
+}
+
+/* A ruler, a comment or nothing. */
+static bool can_follow_titles(struct hl_str line)
+{
+    line = hl_str_trim(line);
+    return !line.length || line.at[0] == '#' || hl_str_starts(line, "..") ||
+           hl_str_starts(line, "__") || hl_str_starts(line, "--");
+}
+
 bool hl_perf_report_probe(const struct hl_source *source)
 {
     struct hl_str head = hl_source_head(source), line;
@@ -42,11 +60,13 @@ bool hl_perf_report_probe(const struct hl_source *source)
         return false;
     struct hl_buf scratch = { 0 }, unread = { 0 };
     struct hl_perf_layout layout;
-    bool found = false;
+    bool found = false, below_titles = false;
     while (!found && hl_next_line(&head, &line)) {
         line = hl_perf_clean_line(line, &scratch);
-        found = is_heading(line) || hl_perf_read_titles(line, &layout, &unread) ||
-                hl_perf_is_surely_row(line) || is_likely_row(line);
+        found = is_heading(line) || hl_perf_is_surely_row(line) || is_likely_row(line) ||
+                (below_titles && (starts_with_figure(line) || hl_str_has(line, "[.]")));
+        below_titles = hl_perf_read_titles(line, &layout, &unread) ||
+                       (below_titles && can_follow_titles(line));
     }
     hl_buf_free(&scratch);
     hl_buf_free(&unread);

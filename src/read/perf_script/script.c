@@ -2,10 +2,10 @@
 #include "hotloop/model/clock.h"
 #include "read/events.h"
 #include "read/lines.h"
-#include "read/perf_report/charge.h"
 #include "read/perf_report/preamble.h"
 #include "read/perf_script/chain.h"
 #include "read/perf_script/line.h"
+#include "read/program.h"
 #include "read/reader.h"
 
 enum { MOST_EVENTS = 256 };
@@ -183,7 +183,7 @@ static void describe_run(struct script *script)
     hl_choose_default_event(profile, samples);
     free(samples);
     hl_set_idle_time(profile);
-    hl_perf_mark_program(profile);
+    hl_choose_program(profile);
     hl_perf_preamble_apply(&script->preamble, profile);
     hl_note_strays(&script->strays, profile, "a sample or a frame");
 }

@@ -1,7 +1,7 @@
 /* pprof's profile.proto. Its messages refer to each other and come in any order, so the file is
  * gone through once for each kind. */
-#include "read/perf_report/charge.h"
 #include "read/pprof/wire.h"
+#include "read/program.h"
 #include "read/reader.h"
 #include "read/stacks.h"
 
@@ -305,7 +305,7 @@ static void describe_run(struct pprof *pprof)
     if ((int64_t)fields[DURATION] > 0)
         profile->wall_time = (double)fields[DURATION] / 1e9;
     hl_set_fact(profile, "comment", string_at(pprof, fields[COMMENT]));
-    hl_perf_mark_program(profile);
+    hl_choose_program(profile);
 }
 
 static bool read_pprof(struct hl_source *source, struct hl_builder *builder, struct hl_error *err)

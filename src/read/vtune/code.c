@@ -100,8 +100,6 @@ struct hl_call_path hl_vtune_path_of_row(struct hl_vtune_code *code,
     if (!table->is_tree)
         return path_below(code, table, HL_EMPTY_PATH);
     struct hl_call_path above = path_above(code, indent);
-    if (above.leaf == HL_NONE && hl_str_is_nocase(hl_vtune_cell(table, HL_VTUNE_FUNCTION), "Total"))
-        return HL_EMPTY_PATH;
     struct hl_vtune_level level = { indent, path_below(code, table, above) };
     HL_PUSH(&code->levels, level);
     return level.path;

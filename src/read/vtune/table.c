@@ -64,7 +64,7 @@ static bool take_ruler(struct hl_vtune_table *table, struct hl_str line)
     return table->starts.count > 1;
 }
 
-bool hl_vtune_take_header(struct hl_vtune_table *table, struct hl_str above, struct hl_str line)
+bool hl_vtune_take_header(struct hl_vtune_table *table, struct hl_str line)
 {
     static const char separators[] = { HL_VTUNE_RULED, '\t', ',', ';', '|' };
     for (size_t i = 0; i < HL_COUNT_OF(separators); i++) {
@@ -72,11 +72,12 @@ bool hl_vtune_take_header(struct hl_vtune_table *table, struct hl_str above, str
         if (is_ruled ? !take_ruler(table, line) : !hl_str_has_nocase(line, "function"))
             continue;
         table->separator = separators[i];
-        hl_vtune_split(table, is_ruled ? above : line);
+        hl_vtune_split(table, is_ruled ? hl_buf_str(&table->above) : line);
         if (find_columns(table))
             return true;
     }
-    table->separator = 0;
+    hl_buf_cut(&table->above, 0);
+    hl_buf_add(&table->above, line);
     return false;
 }
 
@@ -124,6 +125,7 @@ size_t hl_vtune_indent(const struct hl_vtune_table *table, struct hl_str line)
 
 void hl_vtune_table_free(struct hl_vtune_table *table)
 {
+    hl_buf_free(&table->above);
     HL_VEC_FREE(&table->starts);
     hl_cells_free(&table->cells);
 }

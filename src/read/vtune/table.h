@@ -24,11 +24,13 @@ struct hl_vtune_table {
     size_t columns[HL_VTUNE_COLUMNS]; /* HL_NOT_FOUND for one that it lacks */
     bool is_tree;                     /* top-down: a row's indent is its depth */
     struct hl_cells cells;            /* of the line last split */
+    struct hl_buf above;              /* the last line that was no header */
 };
 
 /* Whether the line is the header of a table with functions and their costs. If so, it sets the
- * table up, and leaves the titles in its cells. `above` is the line before, for a ruler. */
-bool hl_vtune_take_header(struct hl_vtune_table *table, struct hl_str above, struct hl_str line);
+ * table up, and leaves the titles in its cells. Give it every line until then, since a ruler
+ * comes below its titles. */
+bool hl_vtune_take_header(struct hl_vtune_table *table, struct hl_str line);
 
 /* The event that a column counts, if it is a hardware counter's; else empty. */
 struct hl_str hl_vtune_counter(struct hl_str title);

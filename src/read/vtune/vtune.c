@@ -1,32 +1,35 @@
 /* VTune's hotspots, top-down and summary reports. */
 #include "read/cpu_time.h"
 #include "read/lines.h"
-#include "read/perf_report/charge.h"
+#include "read/perf_report/paste.h"
+#include "read/program.h"
 #include "read/reader.h"
 #include "read/vtune/code.h"
 
 enum { MOST_EVENTS = 256, DEEPEST_TREE = 1 << 14 };
 
-static bool is_progress(struct hl_str line)
+/* The line without what a paste added. Empty for the progress lines that surround a report. */
+static struct hl_str clean_line(struct hl_str line, struct hl_buf *scratch)
 {
-    line = hl_str_trim(line);
-    return hl_str_starts(line, "vtune:") || hl_str_starts(line, "amplxe:");
+    line = hl_perf_clean_line(line, scratch);
+    struct hl_str text = hl_str_trim(line);
+    return hl_str_starts(text, "vtune:") || hl_str_starts(text, "amplxe:") ? HL_STR("") : line;
 }
 
-/* A summary has some dozens of lines above its table, and progress lines without end. */
+/* A summary has some dozens of lines above its table. */
 static bool probe(const struct hl_source *source)
 {
     enum { MOST_OTHER_LINES = 200 };
-    struct hl_str head = hl_head_lines(source), line, above = { 0 };
+    struct hl_str head = hl_head_lines(source), line;
     struct hl_vtune_table table = { 0 };
+    struct hl_buf scratch = { 0 };
     bool found = false;
     for (size_t lines = 0; !found && lines < MOST_OTHER_LINES && hl_next_line(&head, &line);) {
-        if (!hl_str_trim(line).length || is_progress(line))
-            continue;
-        found = hl_vtune_take_header(&table, above, line);
-        above = line;
-        lines++;
+        line = clean_line(line, &scratch);
+        lines += line.length > 0;
+        found = line.length && hl_vtune_take_header(&table, line);
     }
+    hl_buf_free(&scratch);
     hl_vtune_table_free(&table);
     return found;
 }
@@ -46,6 +49,7 @@ struct report {
     HL_VEC(struct series) series; /* by event */
     struct hl_notation notation;
     struct hl_strays strays;
+    struct hl_buf scratch;
     bool is_summary, has_ended;
     double stated_seconds; /* of CPU time, from above a summary's table; or unknown */
     double listed_percent;
@@ -75,36 +79,44 @@ static void take_figure_above(struct report *report, struct hl_str line, const c
     parse_seconds(&report->notation, hl_str_trim(hl_str_from(line, end + 1)), seconds);
 }
 
+static bool next_line(struct report *report, struct hl_str *line)
+{
+    while (hl_source_next_line(report->source, line)) {
+        *line = clean_line(*line, &report->scratch);
+        if (line->length)
+            return true;
+    }
+    return false;
+}
+
 static bool find_table(struct report *report)
 {
-    struct hl_buf above = { 0 };
-    struct hl_str line;
-    bool found = false;
-    while (hl_source_next_nonblank_line(report->source, &line)) {
-        if (is_progress(line))
-            continue;
-        found = hl_vtune_take_header(&report->table, hl_buf_str(&above), line);
-        if (found)
-            break;
+    for (struct hl_str line; next_line(report, &line);) {
+        if (hl_vtune_take_header(&report->table, line)) {
+            report->is_summary |= report->table.columns[HL_VTUNE_PERCENT] != HL_NOT_FOUND;
+            return true;
+        }
         report->is_summary |= hl_str_has_nocase(line, "Top Hotspots");
         take_figure_above(report, line, "Elapsed Time", &report->profile->wall_time);
         take_figure_above(report, line, "CPU Time", &report->stated_seconds);
-        hl_buf_cut(&above, 0);
-        hl_buf_add(&above, line);
     }
-    if (found && report->table.columns[HL_VTUNE_TIME] != HL_NOT_FOUND) {
+    return hl_source_fail(report->source, report->err, "no table of functions");
+}
+
+/* While the table's cells are its titles. */
+static void add_events(struct report *report)
+{
+    const struct hl_vtune_table *table = &report->table;
+    if (table->columns[HL_VTUNE_TIME] != HL_NOT_FOUND) {
         hl_find_cpu_time_event(report->profile);
-        HL_PUSH(&report->series, (struct series){ .column = report->table.columns[HL_VTUNE_TIME] });
+        HL_PUSH(&report->series, (struct series){ .column = table->columns[HL_VTUNE_TIME] });
     }
-    for (size_t column = 0; found && column < report->table.cells.texts.count; column++) {
-        struct hl_str counter = hl_vtune_counter(hl_cell(&report->table.cells, column));
+    for (size_t column = 0; column < table->cells.texts.count; column++) {
+        struct hl_str counter = hl_vtune_counter(hl_cell(&table->cells, column));
         if (counter.length && report->series.count < MOST_EVENTS &&
             hl_find_event(report->profile, counter) == report->series.count)
             HL_PUSH(&report->series, (struct series){ .column = column });
     }
-    report->is_summary |= report->table.columns[HL_VTUNE_PERCENT] != HL_NOT_FOUND;
-    hl_buf_free(&above);
-    return found;
 }
 
 static enum hl_figure_status parse_count(struct report *report, hl_event_id event, double *count)
@@ -148,26 +160,18 @@ static void charge_row(struct report *report, struct hl_str line, const double *
         hl_vtune_path_of_row(&report->code, table, hl_vtune_indent(table, line));
     for (hl_event_id event = 0; event < report->series.count; event++) {
         report->series.at[event].listed += counts[event];
-        if (path.leaf != HL_NONE || counts[event] > 0)
-            hl_charge_path(report->profile, event, path, HL_NONE,
-                           (struct hl_weight){ .count = counts[event] });
+        hl_charge_path(report->profile, event, path, HL_NONE,
+                       (struct hl_weight){ .count = counts[event] });
     }
-}
-
-static bool is_empty_row(const struct hl_cells *cells)
-{
-    HL_EACH (const struct hl_str, cell, &cells->texts) {
-        if (cell->length)
-            return false;
-    }
-    return true;
 }
 
 static bool take_row(struct report *report, struct hl_str line)
 {
     double counts[MOST_EVENTS] = { 0 };
     hl_vtune_split(&report->table, line);
-    if (is_progress(line) || is_empty_row(&report->table.cells))
+    /* The root of a tree, or a sum that someone added. */
+    if (hl_str_is_nocase(hl_vtune_cell(&report->table, HL_VTUNE_FUNCTION), "Total") &&
+        !hl_vtune_cell(&report->table, HL_VTUNE_MODULE).length)
         return true;
     for (hl_event_id event = 0; event < report->series.count; event++) {
         enum hl_figure_status status = parse_count(report, event, &counts[event]);
@@ -217,20 +221,22 @@ static bool read_vtune(struct hl_source *source, struct hl_builder *builder, str
                              .profile = profile,
                              .code.profile = profile,
                              .stated_seconds = HL_UNKNOWN };
-    bool ok = find_table(&report) || hl_source_fail(source, err, "no table of functions");
-    for (struct hl_str line;
-         ok && !report.has_ended && hl_source_next_nonblank_line(source, &line);)
+    bool ok = find_table(&report);
+    if (ok)
+        add_events(&report);
+    for (struct hl_str line; ok && !report.has_ended && next_line(&report, &line);)
         ok = take_row(&report, line);
     if (ok) {
         for (hl_event_id event = 0; event < report.series.count; event++)
             state_total(&report, event);
-        hl_perf_mark_program(profile);
+        hl_choose_program(profile);
         hl_set_fact(profile, HL_FACT_PROFILER, HL_STR("VTune"));
         hl_note_strays(&report.strays, profile, "a row with its cost");
     }
     hl_vtune_table_free(&report.table);
     hl_vtune_code_free(&report.code);
     HL_VEC_FREE(&report.series);
+    hl_buf_free(&report.scratch);
     return ok;
 }
 
