@@ -9,6 +9,13 @@ enum { WRITE_AHEAD_LOG = 2 };
 
 enum { SMALLEST_ROW = 4 /* bytes */, FIGURES_PER_BYTE = 16, LONGEST_STATEMENT = 64 << 10 };
 
+/* SQLite counts its memory under one lock, which threads would queue for. That can be turned off
+ * only before its first use. */
+__attribute__((constructor)) static void configure_sqlite(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 static uint32_t header_field(struct hl_str head, size_t at)
 {
     const uint8_t *bytes = (const uint8_t *)head.at + at;
@@ -44,6 +51,8 @@ static int connect_to(struct hl_pack *pack, struct hl_str bytes)
 {
     int status = sqlite3_open_v2(":memory:", &pack->database,
                                  SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
+    if (status == SQLITE_OK)
+        status = hl_pack_prepare_reading(pack);
     if (status != SQLITE_OK)
         return status;
     sqlite3_db_config(pack->database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
@@ -56,7 +65,7 @@ static int connect_to(struct hl_pack *pack, struct hl_str bytes)
                                SQLITE_DESERIALIZE_READONLY);
 }
 
-/* SQLite parses the whole schema before the first query. This stops it on one that never ends. */
+/* SQLite parses the whole schema before the first query. This stops it on one that is too long. */
 static int give_up(void *context)
 {
     (void)context;

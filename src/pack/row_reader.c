@@ -3,12 +3,13 @@
 #include <stdio.h>
 
 /* One table, while it is being read. */
-struct cursor {
+struct pack_cursor {
     struct hl_pack *pack;
     enum pack_table_id table;
-    sqlite3_stmt *select;
+    pack_taker *take;
     uint32_t rows;          /* read before this one */
     struct pack_part *part; /* that the row belongs to, or NULL */
+    const char *problem;    /* with the row, or NULL */
     const char *column;     /* the one at fault, or NULL */
 };
 
@@ -64,7 +65,7 @@ static const char *read_real(enum pack_type type, double value, void *field)
     return fabs(value) <= largest ? NULL : "it is out of range";
 }
 
-static const char *read_integer(const struct cursor *cursor, const struct pack_column *column,
+static const char *read_integer(const struct pack_cursor *cursor, const struct pack_column *column,
                                 int64_t value, void *field)
 {
     uint64_t index = (uint64_t)value - 1;
@@ -100,7 +101,7 @@ static const char *read_integer(const struct cursor *cursor, const struct pack_c
     }
 }
 
-static const char *read_value(const struct cursor *cursor, const struct pack_column *column,
+static const char *read_value(const struct pack_cursor *cursor, const struct pack_column *column,
                               sqlite3_value *value, void *field)
 {
     switch (sqlite3_value_type(value)) {
@@ -115,7 +116,7 @@ static const char *read_value(const struct cursor *cursor, const struct pack_col
     }
 }
 
-static bool enter_part(struct cursor *cursor, int64_t profile)
+static bool enter_part(struct pack_cursor *cursor, int64_t profile)
 {
     if ((uint64_t)profile - 1 >= cursor->pack->parts.count)
         return false;
@@ -128,22 +129,19 @@ static bool enter_part(struct cursor *cursor, int64_t profile)
     return true;
 }
 
-static const char *read_row(struct cursor *cursor, union pack_row *row)
+static const char *read_row(struct pack_cursor *cursor, sqlite3_value **values, union pack_row *row)
 {
     const struct pack_table *info = hl_pack_table(cursor->table);
-    int at = 0;
     if (!cursor->pack->rows_left--)
         return "there are more rows than the file can hold";
-    if (info->has_id && sqlite3_column_int64(cursor->select, at++) != cursor->rows + 1)
+    if (info->has_id && sqlite3_value_int64(*values++) != cursor->rows + 1)
         return "its id is out of sequence";
-    if (hl_pack_is_by_profile(cursor->table) &&
-        !enter_part(cursor, sqlite3_column_int64(cursor->select, at++)))
+    if (hl_pack_is_by_profile(cursor->table) && !enter_part(cursor, sqlite3_value_int64(*values++)))
         return "it is not among the rows of a profile";
     memset(row, 0, sizeof *row);
     for (size_t i = 0; i < info->column_count; i++) {
         const struct pack_column *column = &info->columns[i];
-        const char *problem = read_value(cursor, column, sqlite3_column_value(cursor->select, at++),
-                                         (char *)row + column->offset);
+        const char *problem = read_value(cursor, column, values[i], (char *)row + column->offset);
         if (problem) {
             cursor->column = column->name;
             return problem;
@@ -152,34 +150,62 @@ static const char *read_row(struct cursor *cursor, union pack_row *row)
     return NULL;
 }
 
-static const char *read_rows(struct cursor *cursor, pack_taker *take)
+/* An SQL aggregate function, whose arguments are a row. SQLite hands rows over this way much sooner
+ * than by stepping through a result. */
+static void take_row(sqlite3_context *context, int count, sqlite3_value **values)
 {
-    int status;
-    while ((status = sqlite3_step(cursor->select)) == SQLITE_ROW) {
-        union pack_row row;
-        const char *problem = read_row(cursor, &row);
-        if (!problem)
-            problem = take(cursor->pack, cursor->part ? cursor->part->profile : NULL, &row);
-        if (problem)
-            return problem;
-        cursor->rows++;
-        if (cursor->part)
-            cursor->part->count[cursor->table]++;
+    (void)count;
+    struct pack_cursor *cursor = ((struct hl_pack *)sqlite3_user_data(context))->cursor;
+    union pack_row row;
+    cursor->problem = read_row(cursor, values, &row);
+    if (!cursor->problem)
+        cursor->problem =
+            cursor->take(cursor->pack, cursor->part ? cursor->part->profile : NULL, &row);
+    if (cursor->problem) {
+        sqlite3_result_error_code(context, SQLITE_CORRUPT);
+        return;
     }
-    return status == SQLITE_DONE ? NULL : sqlite3_errstr(status);
+    cursor->rows++;
+    if (cursor->part)
+        cursor->part->count[cursor->table]++;
+}
+
+static void end_rows(sqlite3_context *context)
+{
+    (void)context;
+}
+
+int hl_pack_prepare_reading(struct hl_pack *pack)
+{
+    return sqlite3_create_function(pack->database, "take_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                   pack, NULL, take_row, end_rows);
+}
+
+static void write_query(struct hl_buf *out, enum pack_table_id table)
+{
+    const struct pack_table *info = hl_pack_table(table);
+    hl_buf_puts(out, info->has_id ? "SELECT take_row(id, " : "SELECT take_row(");
+    hl_buf_puts(out, hl_pack_is_by_profile(table) ? "profile, " : "");
+    for (size_t i = 0; i < info->column_count; i++) {
+        hl_buf_puts(out, info->columns[i].name);
+        hl_buf_puts(out, i + 1 < info->column_count ? ", " : ")");
+    }
+    hl_buf_printf(out, " FROM %s NOT INDEXED", info->name);
 }
 
 bool hl_pack_read_table(struct hl_pack *pack, enum pack_table_id table, pack_taker *take,
                         struct hl_error *err)
 {
-    const char *name = hl_pack_table(table)->name;
-    struct cursor cursor = { .pack = pack, .table = table };
-    char sql[64];
-    snprintf(sql, sizeof sql, "SELECT * FROM %s NOT INDEXED", name);
-    int status = sqlite3_prepare_v2(pack->database, sql, -1, &cursor.select, NULL);
-    const char *problem = status == SQLITE_OK ? read_rows(&cursor, take) : sqlite3_errstr(status);
-    sqlite3_finalize(cursor.select);
-    return !problem ||
-           hl_pack_fail(pack, err, "table %s, row %u%s%s: %s", name, cursor.rows + 1,
-                        cursor.column ? ", " : "", cursor.column ? cursor.column : "", problem);
+    struct pack_cursor cursor = { .pack = pack, .table = table, .take = take };
+    struct hl_buf query = { 0 };
+    write_query(&query, table);
+    pack->cursor = &cursor;
+    int status = sqlite3_exec(pack->database, query.at, NULL, NULL, NULL);
+    pack->cursor = NULL;
+    hl_buf_free(&query);
+    return status == SQLITE_OK ||
+           hl_pack_fail(pack, err, "table %s, row %u%s%s: %s", hl_pack_table(table)->name,
+                        cursor.rows + 1, cursor.column ? ", " : "",
+                        cursor.column ? cursor.column : "",
+                        cursor.problem ? cursor.problem : sqlite3_errstr(status));
 }

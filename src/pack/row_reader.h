@@ -23,12 +23,16 @@ struct hl_pack {
     HL_VEC(hl_name) names;
     HL_VEC(struct pack_part) parts;
     uint32_t runs;
+    struct pack_cursor *cursor; /* while a table is being read */
 };
 
 /* Returns what is wrong with the row, or NULL. `profile` is NULL unless the table is by profile.
  * Slices of text in the row last until it returns. */
 typedef const char *pack_taker(struct hl_pack *pack, struct hl_profile *profile,
                                const union pack_row *row);
+
+/* Once for a database. Returns SQLite's status. */
+int hl_pack_prepare_reading(struct hl_pack *pack);
 
 bool hl_pack_read_table(struct hl_pack *pack, enum pack_table_id table, pack_taker *take,
                         struct hl_error *err);

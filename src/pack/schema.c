@@ -225,27 +225,26 @@ void hl_pack_definition(struct hl_buf *out, enum pack_table_id table)
 
 const char *hl_pack_views(void)
 {
-    return "CREATE VIEW node_functions AS\n"
-           "  WITH RECURSIVE tree (node, function) AS (\n"
+    return "CREATE VIEW samples AS\n"
+           "  WITH RECURSIVE tree (node, function_id) AS (\n"
            "    SELECT id, id FROM nodes WHERE parent IS NULL\n"
-           "    UNION ALL SELECT id, function FROM nodes JOIN tree ON parent = node)\n"
-           "  SELECT * FROM tree;\n"
-
-           "CREATE VIEW samples AS\n"
-           "  SELECT c.profile, host, rank, tid, slice, m.name AS module, function AS "
-           "function_id,\n"
-           "    f.name AS function, category, text AS file, p.line,\n"
-           "    c.count, c.samples, c.time, c.count * seconds_per_count AS cpu_time\n"
+           "    UNION ALL SELECT id, function_id FROM nodes JOIN tree ON parent = node)\n"
+           "  SELECT c.profile, host, rank, tid, slice, m.name AS module, function_id,\n"
+           "    f.name AS function, category, text AS file, p.line, c.count,\n"
+           "    nullif(c.samples, 0) AS samples, nullif(c.time, 0) AS time,\n"
+           "    c.count * seconds_per_count AS cpu_time\n"
            "  FROM costs c JOIN events e ON e.id = event AND is_default\n"
-           "    JOIN sites s ON s.id = site JOIN node_functions USING (node)\n"
-           "    JOIN nodes f ON f.id = function LEFT JOIN modules m ON m.id = f.module\n"
+           "    JOIN sites s ON s.id = site JOIN tree USING (node)\n"
+           "    JOIN nodes f ON f.id = function_id LEFT JOIN modules m ON m.id = f.module\n"
            "    LEFT JOIN threads t ON t.id = thread LEFT JOIN places p ON p.id = place\n"
            "    LEFT JOIN names n ON n.id = p.file;\n"
 
            "CREATE VIEW stated AS\n"
-           "  SELECT g.profile, node, kind, n.name, text AS file, line, metric, value\n"
+           "  SELECT g.profile, node, kind, m.name AS module, n.name, text AS file, line,\n"
+           "    metric, value\n"
            "  FROM figures g JOIN events e ON e.id = event AND is_default\n"
-           "    JOIN nodes n ON n.id = node LEFT JOIN names ON names.id = file;\n";
+           "    JOIN nodes n ON n.id = node LEFT JOIN modules m ON m.id = n.module\n"
+           "    LEFT JOIN names ON names.id = file;\n";
 }
 
 const char *hl_pack_kind_word(size_t kind)

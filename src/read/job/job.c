@@ -4,6 +4,7 @@
 
 #include "read/job/launch.h"
 #include "read/job/names.h"
+#include "read/job/scan.h"
 #include "read/job/together.h"
 
 #define ADVICE "To compare the files, name each; to take them as repeats, put --run LABEL first"
@@ -43,13 +44,19 @@ static void leave_out(struct reading *reading, const struct hl_error *cause)
 
 /* ---- Packs that state their rank ---- */
 
+static hl_name job_of(const struct job_launch *launch, const struct hl_profile *part)
+{
+    return hl_intern(launch->profile->names,
+                     hl_name_str(part->names, hl_profile_fact(part, HL_FACT_JOB)));
+}
+
 static bool fits_launch(const struct job_launch *launch, const struct job_part *part, uint32_t rank,
                         struct hl_error *err)
 {
-    const struct hl_names *names = part->profile->names;
+    const struct hl_names *names = launch->profile->names;
     const char *path = hl_source_path(part->source);
     hl_name twin = hl_map_get(&launch->ranks, rank);
-    if (hl_profile_fact(part->profile, HL_FACT_JOB) != launch->job ||
+    if (job_of(launch, part->profile) != launch->job ||
         hl_job_number_fact(part->profile, HL_FACT_RANKS, 0) != launch->size)
         return hl_fail(err, "%s: of another job than %s; give each job a directory of its own",
                        path, hl_name_text(names, launch->ranks.entries.at[0].value));
@@ -65,7 +72,7 @@ static bool take_stated(struct reading *reading, struct job_part *part, uint32_t
     if (reading->launches.count > MOST_REPEATS)
         return hl_source_fail(reading->directory, err, "more than %d repeats", MOST_REPEATS);
     if (!launch->ranks.entries.count) {
-        launch->job = hl_profile_fact(part->profile, HL_FACT_JOB);
+        launch->job = job_of(launch, part->profile);
         launch->size = hl_job_number_fact(part->profile, HL_FACT_RANKS, 0);
     }
     if (!fits_launch(launch, part, rank, err))
@@ -75,27 +82,19 @@ static bool take_stated(struct reading *reading, struct job_part *part, uint32_t
     return true;
 }
 
-static bool look_at_file(struct reading *reading, const char *name, struct hl_error *err)
+static bool take_file(void *context, struct job_file *file, struct hl_error *err)
 {
-    struct job_part part;
-    enum job_content content = hl_job_part_open(&part, reading->directory, name, err);
-    bool ok = true;
-    if (content == JOB_OTHER) {
-        if (hl_job_is_rank_file(hl_str_of(name)))
-            leave_out(reading, err);
-    } else if (content == JOB_RECORDING) {
-        HL_PUSH(&reading->unstated, name);
-    } else if (!hl_job_part_read(&part, reading->builder.names, err)) {
-        leave_out(reading, err);
-    } else {
-        uint32_t rank = hl_job_number_fact(part.profile, HL_FACT_RANK, HL_NONE);
-        if (rank == HL_NONE)
-            HL_PUSH(&reading->unstated, name);
-        else
-            ok = take_stated(reading, &part, rank, err);
-    }
-    hl_job_part_close(&part);
-    return ok;
+    struct reading *reading = context;
+    struct job_part *part = &file->part;
+    uint32_t rank =
+        part->profile ? hl_job_number_fact(part->profile, HL_FACT_RANK, HL_NONE) : HL_NONE;
+    if (rank != HL_NONE)
+        return take_stated(reading, part, rank, err);
+    if (part->profile || part->content == JOB_RECORDING)
+        HL_PUSH(&reading->unstated, file->name);
+    else if (part->content == JOB_PACK || hl_job_is_rank_file(hl_str_of(file->name)))
+        leave_out(reading, &file->err);
+    return true;
 }
 
 static void leave_out_unstated(struct reading *reading, const char *name)
@@ -194,10 +193,8 @@ static bool read_numbered(struct reading *reading, struct hl_error *err)
 
 static bool read_files(struct reading *reading, struct hl_error *err)
 {
-    HL_EACH (const char *, name, &reading->names.all) {
-        if (!look_at_file(reading, *name, err))
-            return false;
-    }
+    if (!hl_job_scan(reading->directory, &reading->names, take_file, reading, err))
+        return false;
     if (!reading->launches.count)
         return read_numbered(reading, err);
     HL_EACH (const char *, name, &reading->unstated)

@@ -31,7 +31,8 @@ struct job_launch {
 
 void hl_job_launch_start(struct job_launch *launch, struct hl_profile *profile);
 
-/* Fails, adding nothing, if the part is damaged or counts another event than the others. */
+/* The part may have a table of names of its own. Fails, adding nothing, if the part is damaged or
+ * counts another event than the others. */
 bool hl_job_launch_add(struct job_launch *launch, struct job_part *part, uint32_t rank,
                        struct hl_error *err);
 

@@ -56,13 +56,22 @@ bool hl_job_part_read(struct job_part *part, struct hl_names *names, struct hl_e
     return true;
 }
 
+static uint64_t hash_name(uint64_t hash, const struct hl_profile *profile, hl_name name)
+{
+    struct hl_str text = hl_name_str(profile->names, name);
+    return hl_hash(hash, hl_hash_bytes(text.at, text.length));
+}
+
 static uint64_t key_of_code(const struct hl_profile *profile, const struct hl_site *site)
 {
     const struct hl_node *function = &profile->nodes.at[hl_function_of(profile, site->node)];
-    hl_name build = site->module == HL_NONE ? 0 : profile->modules.at[site->module].build_id;
-    uint64_t key = hl_hash(0, hl_pair(hl_module_name(profile, function), build));
-    key = hl_hash(key, hl_pair(function->name, function->file));
-    return hl_hash(key, function->flags & HL_UNNAMED ? site->offset : function->line);
+    uint64_t key = hl_hash(0, function->flags & HL_UNNAMED ? site->offset : function->line);
+    key = hash_name(key, profile, function->name);
+    key = hash_name(key, profile, function->file);
+    key = hash_name(key, profile, hl_module_name(profile, function));
+    return site->module == HL_NONE
+               ? key
+               : hash_name(key, profile, profile->modules.at[site->module].build_id);
 }
 
 bool hl_job_part_fetch_code(struct job_part *part, struct hl_map *known, struct hl_error *err)

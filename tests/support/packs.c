@@ -1,0 +1,27 @@
+#include "support/packs.h"
+
+#include "hotloop/pack/pack.h"
+#include "support/samples.h"
+
+const char *pack_of_samples(struct fixture *fixture, const char *name, const char *facts,
+                            const char *lines)
+{
+    struct hl_study study = { 0 };
+    struct hl_profile *profile = given_samples(&study, lines);
+    profile->label = 0;
+    struct hl_str rest = hl_str_of(facts), fact, key, value;
+    while (hl_str_next_field(&rest, ';', &fact) && hl_str_split(fact, '=', &key, &value))
+        hl_set_fact(profile, hl_name_text(&study.names, hl_intern(&study.names, key)), value);
+    const char *path = scratch_write(&fixture->scratch, name, HL_STR(""));
+    bool ok =
+        hl_pack_write(&study, path, (struct hl_pack_options){ .replace = true }, &fixture->err);
+    hl_study_free(&study);
+    if (!ok)
+        fail_msg("%s", fixture->err.text);
+    return path;
+}
+
+struct hl_str fact_of(const struct hl_profile *profile, const char *key)
+{
+    return hl_name_str(profile->names, hl_profile_fact(profile, key));
+}
