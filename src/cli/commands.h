@@ -21,7 +21,8 @@ struct hl_session {
 
 /* Loads the request's inputs, with progress on a terminal. */
 bool hl_session_load(struct hl_session *session);
-/* The same for batch commands: leaves nothing put off, and prints the readers' notes. */
+/* The same for batch commands: leaves nothing put off that they need, and prints the readers'
+ * notes. */
 bool hl_session_load_whole(struct hl_session *session);
 
 /* Prints "hotloop: " and the text, cleaned, on standard error. */

@@ -1,3 +1,4 @@
+#include "cli/annotate.h"
 #include "cli/commands.h"
 #include "hotloop/base/text.h"
 #include "hotloop/view/narrowing.h"
@@ -54,7 +55,8 @@ bool hl_session_load_whole(struct hl_session *session)
     struct hl_study *study = &session->study;
     if (!hl_session_load(session))
         return false;
-    hl_study_complete(study, HL_NEED_NAMES);
+    if (!session->request.function || !hl_all_profiles_name(study, session->request.function))
+        hl_study_complete(study, HL_NEED_NAMES);
     if (session->request.has_level)
         hl_study_complete(study, HL_NEED_THREADS);
     hl_note_list notes = { 0 };
