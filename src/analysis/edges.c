@@ -34,10 +34,9 @@ static void charge(const struct grower *grower, hl_branch_id branch, double shar
 {
     struct hl_calls *calls = grower->calls;
     const struct hl_tree *tree = calls->tree;
-    struct hl_weight total = tree->figures[grower->profile].total;
-    double whole = tree->amount == HL_TIME    ? total.time
-                   : tree->amount == HL_COUNT ? total.count
-                                              : 100;
+    const struct hl_figures *figures = &tree->figures[grower->profile];
+    double whole =
+        tree->amount == HL_COVERAGE ? 100 : hl_weigh(figures, figures->total, tree->amount);
     double repeats = tree->study->runs.at[grower->run].profile_count;
     hl_call_cost_add(&hl_branch_costs(calls, branch)[grower->run],
                      (struct hl_call_cost){ share / repeats, share / 100 * whole / repeats });

@@ -93,17 +93,6 @@ static uint32_t stack_of(struct merger *merger, hl_frame_id frame)
     return stack;
 }
 
-static struct hl_call_cost cost_of(const struct merger *merger, struct hl_weight weight,
-                                   double whole, double repeats)
-{
-    double share = 100 * weight.count / whole;
-    double amount = merger->amount == HL_TIME      ? weight.time
-                    : merger->amount == HL_COUNT   ? weight.count
-                    : merger->amount == HL_SAMPLES ? weight.samples
-                                                   : share;
-    return (struct hl_call_cost){ share / repeats, amount / repeats };
-}
-
 static void merge_profile(struct merger *merger, uint32_t run, uint32_t index)
 {
     const struct hl_tree *tree = merger->stacks->tree;
@@ -118,14 +107,15 @@ static void merge_profile(struct merger *merger, uint32_t run, uint32_t index)
         merger->row_of_site[site] =
             tree->row_of[index][hl_function_of(profile, profile->sites.at[site].node)];
 
-    double whole = figures->event->in_percent ? 100 : figures->total.count;
     double repeats = tree->study->runs.at[run].profile_count;
     HL_EACH (const struct hl_cost, cost, &figures->event->costs) {
         if (figures->narrowed && !hl_query_takes(&tree->query, profile, cost))
             continue;
         uint32_t stack = step_into(merger, stack_of(merger, cost->callers), cost->site);
-        hl_call_cost_add(&hl_stack_costs(merger->stacks, stack)[run],
-                         cost_of(merger, cost->weight, whole, repeats));
+        hl_call_cost_add(
+            &hl_stack_costs(merger->stacks, stack)[run],
+            (struct hl_call_cost){ hl_weigh(figures, cost->weight, HL_COVERAGE) / repeats,
+                                   hl_weigh(figures, cost->weight, merger->amount) / repeats });
     }
     free(merger->stack_of_frame);
     free(merger->row_of_site);

@@ -237,7 +237,7 @@ static struct hl_difference untested(double delta, const char *why)
 static struct hl_difference judged(const struct hl_tree *tree, struct hl_welch test, double level)
 {
     /* A count can be exact, but equal seconds were rounded, or come from one file given twice. */
-    if (test.standard_error == 0 && test.difference != 0 && tree->amount == HL_TIME)
+    if (test.standard_error == 0 && test.difference != 0 && hl_compares_seconds(tree))
         return untested(test.difference, "the repeats are identical, so noise is unknown");
     double margin = hl_welch_margin(test, level);
     enum hl_verdict direction = test.difference < 0 ? HL_FASTER : HL_SLOWER;

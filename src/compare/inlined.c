@@ -58,13 +58,6 @@ static bool credit(struct search *search, struct hl_member member, double amount
     return true;
 }
 
-static double amount_of(const struct hl_tree *tree, uint32_t p, struct hl_weight weight)
-{
-    if (tree->amount == HL_COVERAGE)
-        return 100 * weight.count / tree->figures[p].total.count;
-    return tree->amount == HL_TIME ? weight.time : weight.count;
-}
-
 static bool search_sites(struct search *search, uint32_t p)
 {
     const struct hl_tree *tree = search->tree;
@@ -80,7 +73,7 @@ static bool search_sites(struct search *search, uint32_t p)
         if (site->place != HL_NONE && inside[site->place] &&
             hl_query_takes(&tree->query, profile, cost))
             found |= credit(search, (struct hl_member){ p, site->node },
-                            amount_of(tree, p, cost->weight));
+                            hl_weigh(&tree->figures[p], cost->weight, tree->amount));
     }
     free(inside);
     return found;

@@ -142,17 +142,19 @@ static uint32_t *runs_of_profiles(const struct hl_study *study)
 static enum hl_metric common_amount(const struct hl_tree *tree)
 {
     const struct hl_event *first = NULL;
-    bool seconds = true, counts = true;
+    bool seconds = true, cpu_seconds = true, counts = true;
     for (size_t p = 0; p < tree->study->profiles.count; p++) {
         const struct hl_figures *figures = &tree->figures[p];
         if (!figures->event || figures->profile->unplaced)
             continue;
         first = first ? first : figures->event;
         seconds &= hl_figures_have(figures, HL_TIME);
+        cpu_seconds &= hl_figures_have(figures, HL_CPU_TIME) &&
+                       hl_known(hl_weigh(figures, figures->total, HL_CPU_TIME));
         counts &= hl_figures_have(figures, HL_COUNT) && figures->event->name == first->name &&
                   figures->event->unit == first->unit;
     }
-    return seconds ? HL_TIME : counts ? HL_COUNT : HL_COVERAGE;
+    return seconds ? HL_TIME : cpu_seconds ? HL_CPU_TIME : counts ? HL_COUNT : HL_COVERAGE;
 }
 
 void hl_tree_build(struct hl_tree *tree, struct hl_study *study, const struct hl_query *query)
@@ -294,24 +296,35 @@ struct hl_str hl_row_name(const struct hl_tree *tree, hl_row_id row, struct hl_b
     return hl_buf_str(scratch);
 }
 
-double hl_figure_of_total(const void *context, uint32_t profile, hl_measure measure)
+double hl_weigh(const struct hl_figures *figures, struct hl_weight weight, hl_measure measure)
 {
-    const struct hl_figures *figures = &((const struct hl_tree *)context)->figures[profile];
+    if (!figures->event)
+        return HL_UNKNOWN;
     switch (measure) {
     case HL_COVERAGE:
     case HL_SELF_COVERAGE:
-        return figures->event ? 100 : HL_UNKNOWN;
+        return figures->event->in_percent ? weight.count
+                                          : 100 * weight.count / figures->total.count;
     case HL_TIME:
     case HL_SELF_TIME:
-        return figures->total.time;
+        return weight.time;
+    case HL_CPU_TIME:
+        return weight.count * figures->event->seconds_per_count;
     case HL_COUNT:
     case HL_SELF_COUNT:
-        return figures->total.count;
+        return weight.count;
     case HL_SAMPLES:
-        return figures->total.samples;
+        return weight.samples;
     default:
         return HL_UNKNOWN;
     }
+}
+
+double hl_figure_of_total(const void *context, uint32_t profile, hl_measure measure)
+{
+    const struct hl_figures *figures = &((const struct hl_tree *)context)->figures[profile];
+    bool is_share = measure == HL_COVERAGE || measure == HL_SELF_COVERAGE;
+    return figures->event && is_share ? 100 : hl_weigh(figures, figures->total, measure);
 }
 
 double hl_run_total(const struct hl_tree *tree, uint32_t run, hl_measure measure)

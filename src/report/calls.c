@@ -88,6 +88,7 @@ static void add_record(struct writer *writer, hl_branch_id id, uint32_t run)
     hl_grid_text(grid, hl_name_str(tree->names, tree->study->runs.at[run].label));
     hl_grid_number(grid, cost.share);
     hl_grid_number(grid, tree->amount == HL_TIME ? cost.amount : HL_UNKNOWN);
+    hl_grid_number(grid, tree->amount == HL_CPU_TIME ? cost.amount : HL_UNKNOWN);
     hl_grid_number(grid, tree->amount == HL_COUNT ? cost.amount : HL_UNKNOWN);
     hl_grid_number(grid, hl_branch_calls(&writer->calls, id, run));
 }
@@ -128,9 +129,10 @@ static void write_all_text(struct writer *writer, const hl_row_list *functions,
 static void write_all_records(struct writer *writer, const hl_row_list *functions,
                               enum hl_format format)
 {
-    static const char *const columns[] = { "row",  "parent", "tree",  "depth",
-                                           "name", "module", "run",   "total_coverage",
-                                           "time", "count",  "calls", NULL };
+    static const char *const columns[] = { "row",  "parent",   "tree",  "depth",
+                                           "name", "module",   "run",   "total_coverage",
+                                           "time", "cpu_time", "count", "calls",
+                                           NULL };
     writer->grid = (struct hl_grid){
         .file = writer->file, .format = format, .name = "calls", .columns = columns
     };

@@ -15,8 +15,8 @@ struct writer {
 static enum hl_metric metric_of(const struct hl_view *view)
 {
     hl_measure asked = view->measure;
-    if (view->options->metric &&
-        (asked == HL_TIME || asked == HL_COUNT || asked == HL_SAMPLES || asked == HL_COVERAGE))
+    if (view->options->metric && (asked == HL_TIME || asked == HL_CPU_TIME || asked == HL_COUNT ||
+                                  asked == HL_SAMPLES || asked == HL_COVERAGE))
         return (enum hl_metric)asked;
     return hl_view_runs(view) == 1 && view->has[HL_COUNT] ? HL_COUNT : view->tree.amount;
 }
@@ -37,7 +37,7 @@ static void add_frame(struct writer *writer, hl_row_id row)
 static void write_line(struct writer *writer, hl_row_id row, const double amounts[2])
 {
     struct hl_view *view = writer->view;
-    double scale = writer->metric == HL_TIME || writer->metric == HL_COVERAGE ? 1e6 : 1;
+    double scale = hl_metric_info(writer->metric)->unit == HL_UNIT_WHOLE ? 1 : 1e6;
     double first = round(scale * amounts[view->baseline]),
            second = round(scale * amounts[!view->baseline]);
     if ((first == 0 && second == 0) ||

@@ -41,7 +41,8 @@ void hl_new_line(struct hl_canvas *canvas)
 
 void hl_skip_to_line(struct hl_canvas *canvas, int count)
 {
-    while ((int)canvas->lines.count < count && !canvas->full)
+    count = canvas->height ? HL_MIN(count, canvas->height) : count;
+    while ((int)canvas->lines.count < count)
         hl_new_line(canvas);
 }
 

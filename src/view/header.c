@@ -168,6 +168,17 @@ static void put_split(struct hl_canvas *canvas, const struct hl_groups *categori
     free(order);
 }
 
+/* In percent of the run. Where it is most of it, a split would tell nothing. */
+static double uncategorised(const struct hl_groups *categories, uint32_t run)
+{
+    for (uint32_t group = 0; group < categories->all.count; group++) {
+        if (!categories->all.at[group].key)
+            return hl_known_or(
+                hl_item_value(categories, (struct hl_item){ group, HL_NONE }, run, HL_COVERAGE), 0);
+    }
+    return 0;
+}
+
 static void draw_split(struct hl_canvas *canvas, const struct hl_header *header,
                        const struct hl_table *table)
 {
@@ -181,8 +192,7 @@ static void draw_split(struct hl_canvas *canvas, const struct hl_header *header,
     if (event && event->unlisted >= 0.005)
         hl_buf_printf(&unlisted, "not listed %.2f%%  ", event->unlisted);
 
-    bool has_split = header->categories.all.count > 1 ||
-                     (header->categories.all.count && header->categories.all.at[0].key);
+    bool has_split = uncategorised(&header->categories, run) < 50;
     if (has_split || warning.length || unlisted.length)
         hl_new_line(canvas);
     if (has_split) {

@@ -57,11 +57,11 @@ static const struct {
 } usual_columns[] = {
     { HL_FIELD_VALUE, HL_COVERAGE, 0 },       { HL_FIELD_VALUE, HL_SELF_COVERAGE, 3 },
     { HL_FIELD_VALUE, HL_TOTAL_COVERAGE, 3 }, { HL_FIELD_VALUE, HL_TIME, 1 },
-    { HL_FIELD_VALUE, HL_COUNT, 9 },          { HL_FIELD_VALUE, HL_SAMPLES, 8 },
-    { HL_FIELD_VALUE, HL_MIN_RANK_TIME, 5 },  { HL_FIELD_VALUE, HL_MEAN_RANK_TIME, 4 },
-    { HL_FIELD_VALUE, HL_MAX_RANK_TIME, 3 },  { HL_FIELD_VALUE, HL_MAX_TIME, 4 },
-    { HL_FIELD_VALUE, HL_THREADS, 5 },        { HL_FIELD_VALUE, HL_VECTOR_RATIO, 4 },
-    { HL_FIELD_VALUE, HL_GFLOPS, 8 },         { HL_FIELD_VALUE, HL_CPU_TIME, 10 },
+    { HL_FIELD_VALUE, HL_CPU_TIME, 10 },      { HL_FIELD_VALUE, HL_COUNT, 9 },
+    { HL_FIELD_VALUE, HL_SAMPLES, 8 },        { HL_FIELD_VALUE, HL_MIN_RANK_TIME, 5 },
+    { HL_FIELD_VALUE, HL_MEAN_RANK_TIME, 4 }, { HL_FIELD_VALUE, HL_MAX_RANK_TIME, 3 },
+    { HL_FIELD_VALUE, HL_MAX_TIME, 4 },       { HL_FIELD_VALUE, HL_THREADS, 5 },
+    { HL_FIELD_VALUE, HL_VECTOR_RATIO, 4 },   { HL_FIELD_VALUE, HL_GFLOPS, 8 },
     { HL_FIELD_VALUE, HL_COVERAGE_DEV, 10 },  { HL_FIELD_VALUE, HL_TIME_DEV, 10 },
     { HL_FIELD_CATEGORY, HL_COVERAGE, 6 },    { HL_FIELD_MODULE, HL_COVERAGE, 7 },
 };
@@ -134,6 +134,19 @@ static enum hl_metric in_step(const struct hl_view *view, enum hl_metric metric)
     return own && view->has[twin] ? twin : metric;
 }
 
+static bool tells_something(const struct hl_view *view, enum hl_field_kind kind,
+                            enum hl_metric metric)
+{
+    const struct hl_profile *profile = hl_run_figures(&view->tree, 0)->profile;
+    if (kind != HL_FIELD_VALUE)
+        return profile->modules.count > 0;
+    if (metric == HL_MAX_TIME || metric == HL_THREADS)
+        return hl_profile_threads(profile) != 1;
+    /* The count of a clock is CPU time again. */
+    return !view->repeats_another[metric] &&
+           !(metric == HL_COUNT && view->has[HL_CPU_TIME] && !view->has[HL_TIME]);
+}
+
 static void list_wishes(wish_list *wishes, const struct hl_view *view)
 {
     wish_for_value(wishes, view, view->measure, 0);
@@ -141,13 +154,11 @@ static void list_wishes(wish_list *wishes, const struct hl_view *view)
         wish_for_value(wishes, view, *measure, 1);
     for (size_t i = 0; !view->options->columns.count && i < HL_COUNT_OF(usual_columns); i++) {
         enum hl_metric metric = usual_columns[i].metric;
-        int rank = metric == view->tree.amount && metric == HL_COUNT ? 4 : usual_columns[i].rank;
-        bool one_thread = (metric == HL_MAX_TIME || metric == HL_THREADS) &&
-                          hl_profile_threads(hl_run_figures(&view->tree, 0)->profile) == 1;
-        if (!view->repeats_another[metric] && !one_thread)
+        int rank = metric == view->tree.amount && metric != HL_COVERAGE ? 1 : usual_columns[i].rank;
+        if (tells_something(view, usual_columns[i].kind, metric))
             wish_for(wishes, view,
                      (struct hl_field){ usual_columns[i].kind, in_step(view, metric), 0 }, rank);
-        if (metric == HL_TIME)
+        if (metric == view->tree.amount)
             wish_for_spread(wishes, view);
     }
     if (view->sort.kind == HL_FIELD_VALUE)

@@ -22,13 +22,14 @@ static void forget(struct hl_view_cache *cache)
 static int decimals_for_seconds(const struct hl_view *view)
 {
     enum { USUAL = 2, MOST = 6, ROWS_TO_TRY = 8 };
+    enum hl_metric seconds = view->tree.amount == HL_CPU_TIME ? HL_CPU_TIME : HL_TIME;
     double longest = 0;
     bool finer = false;
     for (uint32_t run = 0; run < hl_view_runs(view); run++) {
-        longest = fmax(longest, hl_run_total(&view->tree, run, HL_TIME));
+        longest = fmax(longest, hl_run_total(&view->tree, run, seconds));
         for (hl_row_id row = 0; row < HL_MIN(view->tree.function_count, ROWS_TO_TRY); row++) {
             double time =
-                hl_item_value(&view->groups, (struct hl_item){ HL_NONE, row }, run, HL_TIME);
+                hl_item_value(&view->groups, (struct hl_item){ HL_NONE, row }, run, seconds);
             finer |= fabs(time * 100 - round(time * 100)) > 1e-6;
         }
     }

@@ -94,13 +94,14 @@ static void an_input_without_ranks_or_stacks_is_refused_by_name(void **state)
 static void callers_and_callees_are_records_that_name_their_parent(void **state)
 {
     given(state, job);
-    assert_string_equal(callers_of(state, "solve"),
-                        "row,parent,tree,depth,name,module,run,total_coverage,time,count,calls\n"
-                        "1,,callers,0,solve,app,A,60,6,,\n"
-                        "2,1,callers,1,main,app,A,60,6,,\n"
-                        "3,,callees,0,solve,app,A,60,6,,\n"
-                        "4,3,callees,1,step,app,A,50,5,,\n"
-                        "5,3,callees,1,(own code),,A,10,1,,\n");
+    assert_string_equal(
+        callers_of(state, "solve"),
+        "row,parent,tree,depth,name,module,run,total_coverage,time,cpu_time,count,calls\n"
+        "1,,callers,0,solve,app,A,60,6,,,\n"
+        "2,1,callers,1,main,app,A,60,6,,,\n"
+        "3,,callees,0,solve,app,A,60,6,,,\n"
+        "4,3,callees,1,step,app,A,50,5,,,\n"
+        "5,3,callees,1,(own code),,A,10,1,,,\n");
 }
 
 static void depth_and_min_prune_the_callers(void **state)

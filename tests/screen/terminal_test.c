@@ -142,8 +142,8 @@ static void wide_and_control_characters_leave_the_columns_in_line(void **state)
     start_hotloop(term, "~/wide.txt", "80x24");
     expect_line(term, "a\\?\\[2Jb +10.00");
     const char *screen = screen_text(term);
-    const char *wide = strstr(screen, "計算する") + strlen("計算する");
-    const char *narrow = strstr(screen, "eightcol") + strlen("eightcol");
+    const char *wide = strstr(screen, "○ 計算する") + strlen("○ 計算する");
+    const char *narrow = strstr(screen, "○ eightcol") + strlen("○ eightcol");
     assert_int_equal(strspn(wide, " "), strspn(narrow, " "));
 }
 

@@ -126,6 +126,18 @@ static void without_a_common_unit_the_screen_says_that_it_compares_shares(void *
     assert_string_equal(line_with(*state, screen, "○ solve"), "○ solve 75.00 100.00 +25.00");
 }
 
+static void inputs_that_give_only_cpu_time_compare_in_that(void **state)
+{
+    given_text(*state, "Function,CPU Time,Module\nsolve,3.5,heat\npack,0.5,heat\n");
+    given_text(*state, "Flat profile:\n\nEach sample counts as 0.01 seconds.\n"
+                       "  %   cumulative   self              self     total\n"
+                       " time   seconds   seconds    calls   s/call   s/call  name\n"
+                       "100.00      2.00     2.00        1     2.00     2.00  solve\n");
+    const char *screen = explore(*state, 80, 24);
+    assert_contains(screen, "CPU time (s)");
+    assert_string_equal(line_with(*state, screen, "Total"), "Total 4.00 2.00 -2.00");
+}
+
 static void run_information_lists_what_differs(void **state)
 {
     three_runs(*state);
@@ -148,6 +160,7 @@ int main(void)
         EXPLORER_TEST(a_wide_screen_adds_bars_and_more_metrics),
         EXPLORER_TEST(inferred_and_unplaced_figures_are_marked_and_explained),
         EXPLORER_TEST(without_a_common_unit_the_screen_says_that_it_compares_shares),
+        EXPLORER_TEST(inputs_that_give_only_cpu_time_compare_in_that),
         EXPLORER_TEST(run_information_lists_what_differs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -32,7 +32,8 @@ struct hl_tree {
     hl_row_id **row_of; /* [profile][node]; HL_NONE for a node without cost, and for a copy */
     uint32_t *run_of;   /* [profile]; HL_NONE for an unplaced one */
     struct hl_identities *identities;
-    /* What runs are compared in: seconds if all have them, else one event's counts, else shares. */
+    /* What runs are compared in: the first that all have of seconds, CPU seconds, one event's
+     * counts, and shares. */
     enum hl_metric amount;
 };
 
@@ -86,6 +87,14 @@ struct hl_str hl_row_name(const struct hl_tree *tree, hl_row_id row, struct hl_b
 
 /* Why the row's cells stand together, as "same source line"; NULL if that needs no saying. */
 const char *hl_row_why(const struct hl_tree *tree, hl_row_id row);
+
+/* A weight of one profile in a metric that adds; unknown in any other. */
+double hl_weigh(const struct hl_figures *figures, struct hl_weight weight, hl_measure measure);
+
+static inline bool hl_compares_seconds(const struct hl_tree *tree)
+{
+    return hl_metric_info(tree->amount)->unit == HL_UNIT_SECONDS;
+}
 
 /* A run's total of a metric that adds, over its repeats as the measure says; else unknown. */
 double hl_run_total(const struct hl_tree *tree, uint32_t run, hl_measure measure);

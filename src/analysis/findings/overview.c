@@ -179,8 +179,8 @@ void hl_rule_few_samples(struct hl_inquiry *inquiry, struct hl_draft *draft)
     if (!(samples > 0 && samples < enough))
         return;
     draft->rank = HL_RANK_WARNING;
-    hl_say(inquiry, draft, "Only %.0f samples, so shares can be off by %.0f points.", samples,
-           fmin(100, 100 * z_for_95 * 0.5 / sqrt(samples)));
+    hl_say(inquiry, draft, "Only %.0f sample%s, so shares can be off by %.0f points.", samples,
+           samples == 1 ? "" : "s", fmin(100, 100 * z_for_95 * 0.5 / sqrt(samples)));
     hl_explain(inquiry, draft,
                "That is the 95%% margin of a share near one half. Record a longer run, or sample "
                "more often.");

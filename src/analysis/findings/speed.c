@@ -265,7 +265,9 @@ void hl_rule_speed(struct hl_inquiry *inquiry, struct hl_draft *draft)
                hl_word_for_run(inquiry, inquiry->baseline), hl_word_for_amount(inquiry, before),
                hl_word_for_run(inquiry, inquiry->run), hl_word_for_amount(inquiry, after),
                percent_of_baseline(inquiry, after - before),
-               inquiry->tree->amount == HL_TIME ? "profiled time" : "counts of their event");
+               inquiry->tree->amount == HL_TIME       ? "profiled time"
+               : inquiry->tree->amount == HL_CPU_TIME ? "CPU time"
+                                                      : "counts of their event");
     const struct hl_mover *cause = sole_cause(inquiry);
     inquiry->cause_is_told = cause && say_sole_cause(inquiry, draft, cause, " ");
     if (inquiry->cause_is_told) {

@@ -84,7 +84,7 @@ const char *hl_word_for_seconds(const struct hl_inquiry *inquiry, double seconds
 const char *hl_word_for_amount(const struct hl_inquiry *inquiry, double amount)
 {
     static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
-    if (inquiry->tree->amount == HL_TIME)
+    if (hl_compares_seconds(inquiry->tree))
         return hl_word_for_seconds(inquiry, amount);
     struct hl_buf word = { 0 };
     size_t prefix = 0;
