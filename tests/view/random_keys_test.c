@@ -1,6 +1,7 @@
 /* Seeded random keys and sizes, down to 1x1, at every screen of every kind of input. */
 #include "hotloop/base/text.h"
 #include "support/explorer.h"
+#include "support/lines.h"
 #include "support/random.h"
 
 static hl_key random_key(struct random *random)
@@ -93,12 +94,25 @@ static void a_mixture_of_inputs_survives(void **state)
     press_at_random(*state, 5);
 }
 
+static void source_and_assembly_of_several_builds_survive(void **state)
+{
+    const char *path = given_source(*state, "a.c", "work() {\n\tfor (;;)\n\t\tmix();\n}\nmix\n");
+    given_lines(*state, path, "1-4\nloop 2-3\n3>mix:5 2 f20f58c1\n2 1 75fa\n0 1 c3\n");
+    given_lines(*state, given_source(*state, "new/a.c", "\nwork() {\n\tmix(1);\n}\n"),
+                "2-4\nloop 3-3\n3>mix:9>deep:9 1 ebfe\n");
+    given_lines(*state, "/no/such/a.c", "7-30\n9 1\n");
+    press_at_random(*state, 6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        EXPLORER_TEST(one_run_with_loops_survives),  EXPLORER_TEST(stated_repeats_survive),
-        EXPLORER_TEST(lost_columns_survive),         EXPLORER_TEST(several_events_survive),
+        EXPLORER_TEST(one_run_with_loops_survives),
+        EXPLORER_TEST(stated_repeats_survive),
+        EXPLORER_TEST(lost_columns_survive),
+        EXPLORER_TEST(several_events_survive),
         EXPLORER_TEST(a_mixture_of_inputs_survives),
+        EXPLORER_TEST(source_and_assembly_of_several_builds_survive),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
