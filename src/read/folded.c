@@ -29,11 +29,12 @@ struct survey {
     size_t symbols, sure_symbols; /* among the stacks of one frame */
 };
 
-/* Source code and prose have a space after their semicolons. */
+/* Source code and prose have a space after their semicolons, and tables have remarks. */
 static bool has_callers(struct hl_str stack)
 {
     struct hl_str root, rest;
-    return hl_str_split(stack, ';', &root, &rest) && rest.length && !hl_is_space(rest.at[0]);
+    return hl_str_split(stack, ';', &root, &rest) && rest.length && !hl_is_space(rest.at[0]) &&
+           !hl_str_ends(stack, " #") && !hl_str_ends(stack, " %");
 }
 
 static void survey_lone_frame(struct survey *survey, struct hl_str name)

@@ -5,10 +5,10 @@
 struct hl_str hl_head_lines(const struct hl_source *source)
 {
     struct hl_str head = hl_source_head(source);
-    if (hl_str_find_byte(head, '\0') != HL_NOT_FOUND)
-        return HL_STR("");
-    if (head.length < HL_HEAD_SIZE)
+    size_t nul = hl_str_find_byte(head, '\0');
+    if (head.length < HL_HEAD_SIZE && nul == HL_NOT_FOUND)
         return head;
+    head = hl_str_slice(head, 0, nul);
     while (head.length && head.at[head.length - 1] != '\n' && head.at[head.length - 1] != '\r')
         head.length--;
     return head;

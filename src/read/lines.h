@@ -5,7 +5,7 @@
 #include "hotloop/model/builder.h"
 #include "read/source.h"
 
-/* The whole lines of the head, for a probe. Empty if it is not text. */
+/* The whole lines of the head, for a probe. They end at a NUL, which binary data has early on. */
 struct hl_str hl_head_lines(const struct hl_source *source);
 
 /* Whether the text is source code that has lines in its strings, as a program that prints a table

@@ -254,8 +254,9 @@ static void charge_row(struct hl_callgrind_body *body, const struct hl_map_entry
     for (hl_event_id event = 0; event < body->own.width; event++) {
         cost.weight.count = costs[event];
         profile->events.at[event].total.count += costs[event];
+        /* Rows are all but distinct, and to look each up would take a third of the time. */
         if (costs[event] > 0)
-            hl_charge(profile, event, cost);
+            HL_PUSH(&profile->events.at[event].costs, cost);
     }
     hl_call_graph_add_own(body->graph, stretch->in, costs);
 }

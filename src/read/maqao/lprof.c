@@ -1,5 +1,6 @@
 /* The boxed tables that `maqao lprof -df` and `-dl` print. */
 #include "read/cells.h"
+#include "read/lines.h"
 #include "read/maqao/columns.h"
 #include "read/maqao/ranges.h"
 #include "read/maqao/totals.h"
@@ -27,7 +28,7 @@ static bool probe(const struct hl_source *source)
 {
     struct hl_cells cells = { 0 };
     bool found = false;
-    struct hl_str head = hl_source_head(source);
+    struct hl_str head = hl_head_lines(source);
     for (struct hl_str line; !found && hl_next_line(&head, &line);) {
         struct hl_page_row row = split_boxed(&cells, line);
         found = is_header(&row);

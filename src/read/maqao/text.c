@@ -26,13 +26,6 @@ static struct hl_page_row split(struct hl_cells *cells, struct hl_str line, stru
     return row;
 }
 
-/* Whether a line is of a program's source, with a header in a string. No Markdown title of MAQAO's
- * has a quote. */
-static bool is_source_code(struct hl_str line, char separator)
-{
-    return hl_has_quoted_lines(line) || (separator == MARKDOWN && hl_str_has(line, "\""));
-}
-
 /* The dialect in which some line is the header of a table. */
 static struct dialect find_dialect(struct hl_str head)
 {
@@ -46,7 +39,7 @@ static struct dialect find_dialect(struct hl_str head)
         for (size_t i = 0; !found.separator && i < HL_COUNT_OF(separators); i++) {
             struct hl_page_row row =
                 split(&cells, line, (struct dialect){ separators[i], SIZE_MAX });
-            if (hl_page_starts_table(&row) && !is_source_code(line, separators[i]))
+            if (hl_page_starts_table(&row))
                 found = (struct dialect){ separators[i], cells.texts.count - row.count };
         }
     }
@@ -56,7 +49,8 @@ static struct dialect find_dialect(struct hl_str head)
 
 static bool probe(const struct hl_source *source)
 {
-    return find_dialect(hl_source_head(source)).separator != 0;
+    struct hl_str head = hl_head_lines(source);
+    return !hl_has_quoted_lines(head) && find_dialect(head).separator != 0;
 }
 
 struct text_reader {

@@ -9,7 +9,7 @@
 static bool probe(const struct hl_source *source)
 {
     if (!hl_source_is_directory(source)) {
-        struct hl_str head = hl_source_head(source);
+        struct hl_str head = hl_head_lines(source);
         return hl_xp_has_column(head, HL_XP_ROWS_COLUMN) && !hl_has_quoted_lines(head) &&
                (hl_xp_has_column(head, "source_info") || hl_xp_has_column(head, "function_id"));
     }
