@@ -44,7 +44,7 @@ static void survey_lone_frame(struct survey *survey, struct hl_str name)
     for (size_t i = 0; i < name.length; i++)
         is_plain &= hl_is_word_character(name.at[i]) || strchr(".@$", name.at[i]);
     survey->symbols += is_plain || is_decorated;
-    survey->sure_symbols += hl_str_is(name, "main") || hl_str_starts(name, "(no symbol") ||
+    survey->sure_symbols += hl_str_is(name, "main") || hl_str_is(name, "[unknown]") ||
                             (is_plain && name.at[0] == '_') || hl_str_has(name, "::");
 }
 

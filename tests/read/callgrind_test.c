@@ -24,6 +24,13 @@ static void the_line_after_calls_is_the_cost_of_the_callee(void **state)
     assert_near(profile->events.at[1].total.count, 4, 0);
 }
 
+static void a_function_that_only_calls_has_a_share_of_0(void **state)
+{
+    const struct hl_profile *profile =
+        given_text(*state, "events: Ticks\nfn=main\n1 0\ncfn=f\ncalls=1 1\n1 5\nfn=f\n1 5\n");
+    assert_figure(profile, "main", HL_COVERAGE, 0);
+}
+
 static void positions_are_relative_and_jumps_do_not_move_them(void **state)
 {
     const struct hl_profile *profile = given_text(*state, "positions: instr line\nevents: Ir\n"
@@ -153,6 +160,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(the_line_after_calls_is_the_cost_of_the_callee),
+        FIXTURE_TEST(a_function_that_only_calls_has_a_share_of_0),
         FIXTURE_TEST(positions_are_relative_and_jumps_do_not_move_them),
         FIXTURE_TEST(inlined_files_stay_in_their_function),
         FIXTURE_TEST(cachegrind_lists_one_function_under_several_files),

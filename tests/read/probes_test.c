@@ -8,6 +8,7 @@ static void other_text_is_no_profile(void **state)
         "# self.symbol = 3\nx = 2\n",
         "puts(\"| Name | Module | Coverage (%) |\\n\"\n     \"| solve | app | 100 |\\n\");\n",
         "int a = 1; int b = 2\nreturn a;b + 3\nfor (;;) {\n}\nx = y\nz()\n",
+        "<a>;IGNORE;IGNORE # 25\n<b>;IGNORE;IGNORE # 26\n",
         "width 80\nheight 24\n",
         "step 1\nstep 2\n",
         "date;site;depth\n2024;north;3\n",

@@ -13,6 +13,7 @@ struct code {
 struct stretch {
     struct hl_activation in;
     hl_name file;
+    bool is_charged; /* under every event, so that a cost of 0 does not show as absent */
 };
 
 struct hl_callgrind_body {
@@ -150,7 +151,7 @@ static uint32_t current_stretch(struct hl_callgrind_body *body)
 {
     if (body->stretch != HL_NONE)
         return body->stretch;
-    struct stretch stretch = { activation_of(body, body->code), body->source_file };
+    struct stretch stretch = { .in = activation_of(body, body->code), .file = body->source_file };
     uint32_t *index =
         hl_map_slot(&body->stretch_index,
                     hl_pair(2 * stretch.in.function + stretch.in.is_nested, stretch.file));
@@ -244,7 +245,7 @@ static void charge_row(struct hl_callgrind_body *body, const struct hl_map_entry
                        hl_thread_id thread)
 {
     struct hl_profile *profile = body->profile;
-    const struct stretch *stretch = &body->stretches.at[row->key >> 32];
+    struct stretch *stretch = &body->stretches.at[row->key >> 32];
     const double *costs = &body->own.cells.at[row->value * body->own.width];
     struct hl_cost cost = {
         .site = hl_find_line_site(profile, stretch->in.function, stretch->file, (uint32_t)row->key),
@@ -254,10 +255,11 @@ static void charge_row(struct hl_callgrind_body *body, const struct hl_map_entry
     for (hl_event_id event = 0; event < body->own.width; event++) {
         cost.weight.count = costs[event];
         profile->events.at[event].total.count += costs[event];
-        /* Rows are all but distinct, and to look each up would take a third of the time. */
-        if (costs[event] > 0)
+        /* Rows are all but distinct, and to look each up would take a quarter of the time. */
+        if (costs[event] > 0 || !stretch->is_charged)
             HL_PUSH(&profile->events.at[event].costs, cost);
     }
+    stretch->is_charged = true;
     hl_call_graph_add_own(body->graph, stretch->in, costs);
 }
 
