@@ -12,27 +12,18 @@ struct hl_item hl_annotated_item(const struct hl_groups *groups, struct hl_item 
                : (struct hl_item){ HL_NONE, hl_row_function(groups->tree, item.row) };
 }
 
-static hl_line_id look_up(const struct hl_annotation *annotation, const struct hl_code_line *line,
-                          struct hl_probe *probe)
-{
-    uint64_t hash = hl_hash(hl_hash(0, hl_pair(line->parent, line->inlined)),
-                            hl_pair(line->at.version, line->at.number));
-    *probe = hl_index_probe(&annotation->index, hash);
-    for (hl_line_id id; hl_index_next(&annotation->index, probe, &id);) {
-        const struct hl_code_line *other = &annotation->lines.at[id];
-        if (other->parent == line->parent && other->inlined == line->inlined &&
-            other->at.version == line->at.version && other->at.number == line->at.number)
-            return id;
-    }
-    return HL_NONE;
-}
-
 hl_line_id hl_find_line(struct hl_annotation *annotation, struct hl_code_line line)
 {
-    struct hl_probe probe;
-    hl_line_id id = look_up(annotation, &line, &probe);
-    if (id != HL_NONE)
-        return id;
+    uint64_t hash = hl_hash(hl_hash(0, hl_pair(line.parent, line.inlined)),
+                            hl_pair(line.at.version, line.at.number));
+    struct hl_probe probe = hl_index_probe(&annotation->index, hash);
+    hl_line_id id;
+    while (hl_index_next(&annotation->index, &probe, &id)) {
+        const struct hl_code_line *other = &annotation->lines.at[id];
+        if (other->parent == line.parent && other->inlined == line.inlined &&
+            other->at.version == line.at.version && other->at.number == line.at.number)
+            return id;
+    }
     id = (hl_line_id)annotation->lines.count;
     hl_index_add(&annotation->index, probe, id);
     HL_PUSH(&annotation->lines, line);
@@ -43,28 +34,31 @@ hl_line_id hl_find_line(struct hl_annotation *annotation, struct hl_code_line li
     return id;
 }
 
-hl_line_id hl_line_without_place(const struct hl_annotation *annotation)
-{
-    struct hl_probe probe;
-    return look_up(annotation, &placeless, &probe);
-}
-
+/* Adds the lines of the calls that led to the place too, from the outermost. */
 static hl_line_id line_of(struct hl_annotation *annotation, uint32_t p, hl_module_id module,
                           hl_place_id id)
 {
     if (id == HL_NONE)
         return hl_find_line(annotation, placeless);
-    hl_line_id *known = &annotation->line_of_place[p][id];
-    if (*known != HL_NONE)
-        return *known;
-    const struct hl_place *place = &annotation->sites[p].selection.profile->places.at[id];
-    struct hl_code_line line = placeless;
-    line.inlined = place->inlined;
-    if (place->caller != HL_NONE)
-        line.parent = line_of(annotation, p, module, place->caller);
-    if (place->file && place->line)
-        line.at = hl_versions_locate(&annotation->versions, p, module, place->file, place->line);
-    return *known = hl_find_line(annotation, line);
+    const struct hl_place *places = annotation->sites[p].selection.profile->places.at;
+    hl_line_id *known = annotation->line_of_place[p];
+    HL_VEC(hl_place_id) chain = { 0 };
+    for (hl_place_id at = id; at != HL_NONE && known[at] == HL_NONE; at = places[at].caller)
+        HL_PUSH(&chain, at);
+    while (chain.count) {
+        hl_place_id at = chain.at[--chain.count];
+        const struct hl_place *place = &places[at];
+        struct hl_code_line line = placeless;
+        line.inlined = place->inlined;
+        if (place->caller != HL_NONE)
+            line.parent = known[place->caller];
+        if (place->file && place->line)
+            line.at =
+                hl_versions_locate(&annotation->versions, p, module, place->file, place->line);
+        known[at] = hl_find_line(annotation, line);
+    }
+    HL_VEC_FREE(&chain);
+    return known[id];
 }
 
 static void charge_sites(struct hl_annotation *annotation, uint32_t p, uint32_t run)
@@ -217,8 +211,8 @@ double hl_line_heat(const struct hl_annotation *annotation, hl_line_id line, boo
 {
     double heat = 0;
     for (uint32_t run = 0; run < annotation->runs; run++)
-        heat = fmax(heat, hl_spent_value(hl_line_spent(annotation, line, run, own),
-                                         annotation->groups->tree->amount));
+        heat = fmax(heat, fabs(hl_spent_value(hl_line_spent(annotation, line, run, own),
+                                              annotation->groups->tree->amount)));
     return heat;
 }
 
@@ -227,6 +221,13 @@ bool hl_line_is_within(const struct hl_annotation *annotation, hl_line_id line, 
     while (line != HL_NONE && line != outer)
         line = annotation->lines.at[line].parent;
     return line != HL_NONE;
+}
+
+bool hl_loop_is_within(const struct hl_tree *tree, hl_row_id row, hl_row_id outer)
+{
+    while (row != HL_NONE && row != outer)
+        row = tree->rows.at[row].parent;
+    return row != HL_NONE;
 }
 
 struct hl_str hl_line_text(const struct hl_annotation *annotation, hl_line_id line)

@@ -40,6 +40,8 @@ static void decode_pieces(struct hl_assembly *assembly, const piece_list *pieces
         const struct hl_code *code = profile_of(assembly)->codes->all.at[piece->item];
         const struct hl_stretch *stretch = code->stretches.at;
         hl_decode_all(&decoded, code->architecture, hl_buf_str(&code->bytes), code->address);
+        HL_RESERVE(&facts, facts.count + decoded.count);
+        HL_RESERVE(&assembly->instructions, facts.count + decoded.count);
         HL_EACH (const struct hl_instruction, instruction, &decoded) {
             while (stretch != &HL_LAST(&code->stretches) &&
                    stretch[1].at <= instruction->address - code->address)

@@ -25,10 +25,7 @@ static hl_row_id loop_around(const struct hl_assembly_pane *pane, hl_node_id nod
 
 static bool lies_in(const struct hl_assembly_pane *pane, hl_node_id node, hl_row_id loop)
 {
-    hl_row_id row = loop_around(pane, node);
-    while (row != HL_NONE && row != loop)
-        row = pane->view->tree.rows.at[row].parent;
-    return row != HL_NONE;
+    return hl_loop_is_within(&pane->view->tree, loop_around(pane, node), loop);
 }
 
 hl_row_id hl_assembly_row_loop(const struct hl_assembly_pane *pane, size_t row)
@@ -62,11 +59,11 @@ static size_t choose_instructions(const struct hl_assembly_pane *pane, hl_row_id
     return count;
 }
 
-/* The function's own line, which for inlined code is that of the call; 0 if there is none. */
+/* For code that was inlined from another file, it is that of the call. 0 if there is none. */
 static uint32_t number_of(const struct hl_assembly_pane *pane, hl_line_id line)
 {
     const struct hl_code_line *lines = pane->assembly.annotation->lines.at;
-    while (line != HL_NONE && lines[line].parent != HL_NONE)
+    while (line != HL_NONE && lines[line].parent != HL_NONE && lines[line].at.version != 0)
         line = lines[line].parent;
     return line == HL_NONE ? 0 : lines[line].at.number;
 }

@@ -26,10 +26,15 @@ static int indent_of(struct hl_str text)
     return LONGEST_LINE;
 }
 
+/* A lane of the margin. Twins share one, which lasts as long as the longest of them. */
+struct lane {
+    uint32_t loop, last_line;
+};
+
 struct builder {
     struct hl_source_rows *rows;
     const struct hl_annotation *annotation;
-    HL_VEC(uint32_t) loops; /* those that are open, from the outermost */
+    HL_VEC(struct lane) loops; /* those that are open, from the outermost */
 };
 
 static struct hl_position anchor_of(const struct builder *builder, hl_line_id line)
@@ -43,7 +48,7 @@ static void add_row(struct builder *builder, struct hl_source_row row, enum hl_s
     struct hl_source_rows *rows = builder->rows;
     row.kind = kind;
     row.nest = (int)builder->loops.count;
-    row.loop = row.nest ? HL_LAST(&builder->loops) : HL_NONE;
+    row.loop = row.nest ? HL_LAST(&builder->loops).loop : HL_NONE;
     rows->deepest_nest = HL_MAX(rows->deepest_nest, row.nest);
     rows->largest_number =
         HL_MAX(rows->largest_number, builder->annotation->lines.at[row.line].at.number);
@@ -53,8 +58,7 @@ static void add_row(struct builder *builder, struct hl_source_row row, enum hl_s
 /* Ends the loops that stop before a line, but leaves the outermost `keep`. */
 static void end_loops(struct builder *builder, size_t keep, uint64_t before)
 {
-    const struct hl_loop_span *spans = builder->annotation->loops.at;
-    while (builder->loops.count > keep && spans[HL_LAST(&builder->loops)].last_line < before) {
+    while (builder->loops.count > keep && HL_LAST(&builder->loops).last_line < before) {
         builder->loops.count--;
         HL_LAST(&builder->rows->all).ends++;
     }
@@ -64,13 +68,14 @@ static void start_loops(struct builder *builder, struct hl_source_row row)
 {
     const struct hl_annotation *annotation = builder->annotation;
     const struct hl_code_line *line = &annotation->lines.at[row.line];
-    const struct hl_row *tree_rows = annotation->groups->tree->rows.at;
     for (uint32_t i = line->first_loop; i < line->first_loop + line->loop_count; i++) {
         const struct hl_loop_span *span = &annotation->loops.at[i];
-        row.is_twin = i > line->first_loop && span[-1].last_line == span->last_line &&
-                      tree_rows[span->row].parent != span[-1].row;
-        builder->loops.count -= row.is_twin;
-        HL_PUSH(&builder->loops, i);
+        row.is_twin = i > line->first_loop &&
+                      !hl_loop_is_within(annotation->groups->tree, span->row, span[-1].row);
+        if (row.is_twin)
+            HL_LAST(&builder->loops).loop = i;
+        else
+            HL_PUSH(&builder->loops, (struct lane){ i, span->last_line });
         add_row(builder, row, HL_ROW_LOOP);
     }
 }
@@ -101,7 +106,8 @@ static void start_section(struct builder *builder, struct call *call, int depth)
     for (const hl_line_id *line = call->next; line < call->section_end; line++)
         call->indent = HL_MIN(call->indent, indent_of(hl_line_text(builder->annotation, *line)));
     uint32_t version = anchor_of(builder, *call->next).version;
-    if (depth > 0 || (version != 0 && version != HL_NONE))
+    if (depth > 0 || builder->annotation->lines.at[*call->next].inlined ||
+        (version != 0 && version != HL_NONE))
         add_row(builder, (struct hl_source_row){ .line = *call->next, .depth = depth },
                 HL_ROW_HEADING);
 }
@@ -132,6 +138,17 @@ static struct call call_at(const struct builder *builder, hl_line_id line)
     return call;
 }
 
+/* Where no cost has a line, a row for the code without one would only repeat the total. */
+static struct call top_level(const struct builder *builder)
+{
+    struct call top = call_at(builder, HL_NONE);
+    if (builder->annotation->any_line_costs || top.next == top.end)
+        return top;
+    const struct hl_code_line *last = &builder->annotation->lines.at[top.end[-1]];
+    top.end -= last->at.version == HL_NONE && !last->child_count;
+    return top;
+}
+
 static void make_rows(struct hl_source_rows *rows)
 {
     struct builder builder = { .rows = rows, .annotation = rows->annotation };
@@ -139,11 +156,7 @@ static void make_rows(struct hl_source_rows *rows)
     rows->all.count = 0;
     rows->deepest_nest = 0;
     rows->largest_number = 0;
-    struct call top = call_at(&builder, HL_NONE);
-    /* Where no cost has a line, a row for that without one would only repeat the total. */
-    if (!rows->annotation->any_line_costs && hl_line_without_place(rows->annotation) != HL_NONE)
-        top.end--;
-    HL_PUSH(&calls, top);
+    HL_PUSH(&calls, top_level(&builder));
     while (calls.count) {
         struct call *call = &HL_LAST(&calls);
         if (call->next == call->end) {

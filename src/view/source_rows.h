@@ -19,7 +19,7 @@ struct hl_source_row {
     int nest;        /* how many loops are around it, a loop's own included */
     int ends;        /* how many of those end with it */
     int indent;      /* the columns of white space that it shares with the lines around it */
-    bool is_twin;    /* a loop on the same lines as the one in the row above, and not inside it */
+    bool is_twin;    /* a loop that starts with the one in the row above, and is not inside it */
 };
 
 /* Set `annotation`, and call hl_source_rows_fold_all. */

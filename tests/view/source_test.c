@@ -211,6 +211,15 @@ static void with_figures_only_for_loops_it_shows_those(void **state)
                                     ">  70.00      ┌─ loop 12\n");
 }
 
+static void loops_that_only_start_together_are_not_drawn_as_a_nest(void **state)
+{
+    struct hl_profile *profile = given_lines(*state, given_source(*state, "a.c", SOURCE),
+                                             "3-9\nloop 5-9\n5 3\nloop 5-7\n6 1\n");
+    profile->nodes.at[2].parent = 0;
+    assert_contains(opened(*state), "   75.00      ┌─ loop\n"
+                                    "   25.00      ├─ loop\n");
+}
+
 /* The app shows a failure's text, so this is how the test gets to see the request. */
 static bool report_request(const char *path, uint32_t line, struct hl_error *err)
 {
@@ -260,6 +269,7 @@ int main(void)
         EXPLORER_TEST(without_the_file_the_lines_keep_their_numbers_and_costs),
         EXPLORER_TEST(no_byte_of_the_source_reaches_the_terminal_raw),
         EXPLORER_TEST(with_figures_only_for_loops_it_shows_those),
+        EXPLORER_TEST(loops_that_only_start_together_are_not_drawn_as_a_nest),
         EXPLORER_TEST(the_editor_is_asked_for_the_row_or_line_at_the_cursor),
         EXPLORER_TEST(no_editor_starts_on_a_file_that_is_missing),
     };

@@ -68,10 +68,10 @@ double hl_line_heat(const struct hl_annotation *annotation, hl_line_id line, boo
 /* Whether a line is another, or inlined by it at any depth. */
 bool hl_line_is_within(const struct hl_annotation *annotation, hl_line_id line, hl_line_id outer);
 
+/* Whether a row, which may be HL_NONE, is the loop `outer` or lies in it. */
+bool hl_loop_is_within(const struct hl_tree *tree, hl_row_id row, hl_row_id outer);
+
 /* Empty if the text is not at hand. */
 struct hl_str hl_line_text(const struct hl_annotation *annotation, hl_line_id line);
-
-/* The line that holds all the code without a place, or HL_NONE. */
-hl_line_id hl_line_without_place(const struct hl_annotation *annotation);
 
 #endif
