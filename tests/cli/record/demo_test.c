@@ -1,0 +1,35 @@
+/* The packs of `make demo` have all that its views need. */
+#include "hotloop/model/code.h"
+#include "support/fixture.h"
+
+static void check_demo(struct fixture *fixture, const char *path)
+{
+    struct hl_profile *profile = given_path(fixture, path);
+    hl_node_id function = function_named(profile, "radiate_row");
+    assert_int_equal(HL_LAST(&fixture->study.runs).profile_count, 5);
+    assert_true(profile->events.at[profile->default_event].has_stacks);
+    assert_true(profile->slice_time > 0);
+    assert_near(figure_of(profile, function, HL_THREADS), 2, 0);
+    assert_non_null(hl_code_of(profile, function));
+    assert_text(hl_name_str(profile->names, hl_profile_fact(profile, HL_FACT_HOST)), "demo");
+
+    const struct hl_carried_source *source =
+        hl_carried_source_of(profile, profile->nodes.at[function].file);
+    assert_non_null(source);
+    assert_string_equal(source->text.at,
+                        scratch_read(&fixture->scratch, "testdata/demo/heat.c").at);
+}
+
+static void both_have_repeats_stacks_a_timeline_threads_code_and_todays_source(void **state)
+{
+    check_demo(*state, "testdata/demo/gcc.hlp");
+    check_demo(*state, "testdata/demo/clang.hlp");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(both_have_repeats_stacks_a_timeline_threads_code_and_todays_source),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
