@@ -137,5 +137,6 @@ void hl_pack_close(struct hl_pack *pack)
     sqlite3_close(pack->database);
     HL_VEC_FREE(&pack->names);
     HL_VEC_FREE(&pack->parts);
+    hl_map_free(&pack->labels);
     free(pack);
 }

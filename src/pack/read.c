@@ -3,7 +3,6 @@
 #include "pack/row_reader.h"
 
 enum {
-    MOST_PROFILES = 10000,
     MOST_EVENTS = 10000,
     MOST_FACTS = 1000,
     MOST_SLICES = 1 << 16,
@@ -37,16 +36,24 @@ TAKER(take_name)
     return NULL;
 }
 
+static bool claim_label(struct hl_pack *pack, hl_name label)
+{
+    hl_map_slot(&pack->labels, label);
+    return pack->labels.entries.count == pack->runs;
+}
+
 TAKER(take_profile)
 {
     const struct hl_profile *last = pack->parts.count ? HL_LAST(&pack->parts).profile : NULL;
     uint32_t run = row->profile.run;
     bool joins_run = run && run == pack->runs && last && !last->unplaced;
-    if (pack->parts.count == MOST_PROFILES)
+    if (pack->parts.count == PACK_MOST_PROFILES)
         return "there are too many profiles";
     if (run && !joins_run && run != ++pack->runs)
         return "its run is out of sequence";
-    if (row->profile.input - 1 >= MOST_PROFILES || !row->profile.repeats)
+    if (run && !joins_run && !claim_label(pack, row->profile.label))
+        return "another run has its label";
+    if (row->profile.input - 1 >= PACK_MOST_PROFILES || !row->profile.repeats)
         return "its input or its count of repeats is out of range";
     if (row->profile.wall_time < 0 || row->profile.idle_time < 0 || row->profile.slice_time <= 0)
         return "it has a time that cannot be";

@@ -23,6 +23,7 @@ struct hl_pack {
     HL_VEC(hl_name) names;
     HL_VEC(struct pack_part) parts;
     uint32_t runs;
+    struct hl_map labels;       /* of the runs */
     struct pack_cursor *cursor; /* while a table is being read */
 };
 

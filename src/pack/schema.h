@@ -5,6 +5,7 @@
 #include "hotloop/model/code.h"
 
 enum { PACK_APPLICATION_ID = 0x484c4f50 /* "HLOP" */, PACK_VERSION = 1 };
+enum { PACK_MOST_PROFILES = 10000 };
 
 /* A table refers only to earlier ones, and to its own earlier rows. */
 enum pack_table_id {

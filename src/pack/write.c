@@ -156,6 +156,8 @@ static void put_study(struct pack_writer *writer, const struct hl_study *study, 
 bool hl_pack_write(const struct hl_study *study, const char *path, struct hl_pack_options options,
                    struct hl_error *err)
 {
+    if (study->profiles.count > PACK_MOST_PROFILES)
+        return hl_fail(err, "%s: a pack holds at most %d profiles", path, PACK_MOST_PROFILES);
     struct pack_writer writer;
     struct hl_str bytes = { 0 };
     hl_pack_writer_start(&writer, &study->names);

@@ -49,6 +49,7 @@ static void a_value_that_the_model_cannot_take_is_refused_with_its_place(void **
         { "UPDATE places SET caller = id", "caller: it refers to no earlier" },
         { "DELETE FROM nodes WHERE id = 2", "table nodes, row 2: its id is out of sequence" },
         { "UPDATE profiles SET run = 5", "its run is out of sequence" },
+        { "UPDATE profiles SET label = NULL", "another run has its label" },
         { "UPDATE profiles SET run = NULL", "it has no run" },
         { "UPDATE profiles SET slice_time = 0", "a time that cannot be" },
         { "UPDATE stretches SET start = start + 1", "its start is out of sequence" },
