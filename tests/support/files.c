@@ -77,7 +77,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 void scratch_free(struct scratch *scratch)
 {
-    if (scratch->directory)
+    if (scratch->directory && !getenv("KEEP_SCRATCH"))
         nftw(scratch->directory, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     hl_arena_free(&scratch->texts);
     scratch->directory = NULL;

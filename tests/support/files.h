@@ -4,7 +4,8 @@
 
 #include "hotloop/base/str.h"
 
-/* A directory that goes, with all it holds, at scratch_free. All zeros is "not made yet". */
+/* A directory that goes, with all it holds, at scratch_free, unless KEEP_SCRATCH is set in the
+ * environment. All zeros is "not made yet". */
 struct scratch {
     const char *directory;
     struct hl_arena texts; /* holds every string that these functions return */
