@@ -21,11 +21,23 @@ static enum hl_metric metric_of(const struct hl_view *view)
     return hl_view_runs(view) == 1 && view->has[HL_COUNT] ? HL_COUNT : view->tree.amount;
 }
 
+/* Unnamed code is "[MODULE]", as flame graph tools have it, so that modules stay apart. */
+static struct hl_str frame_name(struct writer *writer, hl_row_id row)
+{
+    const struct hl_tree *tree = &writer->view->tree;
+    struct hl_str module = hl_name_str(tree->names, hl_row_module(tree, row));
+    if (!(hl_row_node(tree, row)->flags & HL_UNNAMED) || !module.length)
+        return hl_row_name(tree, row, &writer->name);
+    hl_buf_cut(&writer->name, 0);
+    hl_buf_printf(&writer->name, module.at[0] == '[' ? "%s" : "[%s]", module.at);
+    return hl_buf_str(&writer->name);
+}
+
 static void add_frame(struct writer *writer, hl_row_id row)
 {
     hl_buf_puts(&writer->line, writer->line.length ? ";" : "");
     size_t start = writer->line.length;
-    hl_text_clean(&writer->line, hl_row_name(&writer->view->tree, row, &writer->name), false);
+    hl_text_clean(&writer->line, frame_name(writer, row), false);
     for (size_t i = start; i < writer->line.length; i++) {
         if (writer->line.at[i] == ';')
             writer->line.at[i] = ':';

@@ -57,7 +57,7 @@ void hl_format_branch(struct hl_buf *out, const struct hl_view *view, const stru
 const char *hl_call_caveat(const struct hl_calls *calls, hl_branch_id callers)
 {
     if (calls->source == HL_FROM_EDGES)
-        return "From calls between pairs, not stacks: one level only, and cycles can count twice.";
+        return "From calls between pairs, not stacks: one level only.";
     for (uint32_t run = 0; run < calls->tree->study->runs.count; run++) {
         if (!hl_calls_cover(calls, run))
             return "? marks the runs that have no call stacks; `perf record -g` gives them.";

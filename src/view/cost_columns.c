@@ -43,7 +43,7 @@ void hl_cost_columns_lay_out(struct hl_cost_columns *columns, int room, uint32_t
     int width = NARROWEST + view->has_marks;
     choose_runs(columns, (uint32_t)HL_MAX(room / width, 1));
     bool single = hl_view_runs(view) == 1;
-    int widest = HL_MIN(WIDEST, room / (int)columns->runs.count);
+    int widest = HL_MIN(WIDEST, room / HL_MAX((int)columns->runs.count, 1));
     HL_EACH (const uint32_t, run, &columns->runs) {
         int wanted = single ? 0 : 1 + view->has_marks + label_width(columns, *run);
         width = HL_MAX(width, HL_MIN(wanted, widest));

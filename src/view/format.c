@@ -40,7 +40,7 @@ void hl_format_value(struct hl_buf *out, const struct hl_view *view, hl_measure 
 {
     enum hl_unit unit = hl_metric_info(hl_measure_metric(measure))->unit;
     int decimals = unit == HL_UNIT_SECONDS ? view->second_decimals : 2;
-    if (unit == HL_UNIT_WHOLE && (fabs(value) >= 100 || value == floor(value)))
+    if (unit == HL_UNIT_WHOLE && (fabs(value) >= 100 || fabs(value - round(value)) < 0.005))
         decimals = 0;
     hl_format_figure(out, value, decimals, width);
 }

@@ -122,7 +122,7 @@ static void draw_title(struct hl_canvas *canvas, const struct hl_header *header,
         add_one_run(&facts, view);
     else
         add_runs(&facts, table, canvas->width - USUAL_FACTS - hl_text_width(hl_buf_str(&name)));
-    if (event && event->name &&
+    if (event && event->name && (hl_view_runs(view) == 1 || view->tree.amount != HL_COVERAGE) &&
         !hl_str_has(hl_buf_str(&facts), hl_name_text(view->tree.names, event->name)))
         hl_buf_printf(&facts, "   %s", hl_name_text(view->tree.names, event->name));
 

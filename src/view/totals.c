@@ -114,7 +114,7 @@ void hl_draw_totals(struct hl_canvas *canvas, const struct hl_table *table)
         start_sum_line(canvas, table, HL_ROLE_HEADING, &title);
         put_totals(canvas, table, own ? view->measure : amount);
         hl_buf_printf(&title, "%s over [%.*s]",
-                      hl_compares_seconds(&view->tree) ? "speed-up" : "gain",
+                      hl_compares_seconds(&view->tree) ? "speed-up" : "saving",
                       HL_STR_ARG(table->labels.of_run[view->baseline]));
         start_sum_line(canvas, table, HL_ROLE_FAINT, &title);
         put_speed_ups(canvas, table);

@@ -58,11 +58,15 @@ void hl_rule_unlike_measures(struct hl_inquiry *inquiry, struct hl_draft *draft)
     hl_name before = event_of(inquiry, inquiry->baseline), after = event_of(inquiry, inquiry->run);
     if (inquiry->tree->amount == HL_COVERAGE) {
         draft->rank = HL_RANK_ANSWER;
-        hl_say(inquiry, draft,
-               "Only shares can be compared, which do not tell which run is faster.");
+        if (before && after && before != after)
+            hl_say(inquiry, draft, "Only shares can be compared: one run counts %s, another %s.",
+                   word_for_name(inquiry, before, HL_SHORT_NAME),
+                   word_for_name(inquiry, after, HL_SHORT_NAME));
+        else
+            hl_say(inquiry, draft, "Only shares can be compared: the runs have no unit in common.");
         hl_explain(inquiry, draft,
-                   "The runs have neither seconds nor counts of one event in common. A share also "
-                   "rises when other rows get faster.");
+                   "The runs have neither seconds nor counts of one event in common. Shares do not "
+                   "tell which run is faster: one also rises when other rows get faster.");
         if (before && after && before != after)
             hl_explain(inquiry, draft, "Their events are %s and %s.",
                        word_for_name(inquiry, before, HL_LONG_NAME),

@@ -204,6 +204,12 @@ void hl_rule_cause(struct hl_inquiry *inquiry, struct hl_draft *draft)
 
 /* ---- The answer ---- */
 
+static bool has_known_unit(const struct hl_inquiry *inquiry)
+{
+    const struct hl_event *event = hl_run_figures(inquiry->tree, inquiry->run)->event;
+    return event && (event->name || event->unit);
+}
+
 static void say_speed(const struct hl_inquiry *inquiry, struct hl_draft *draft)
 {
     double before = total_of(inquiry, inquiry->baseline), after = total_of(inquiry, inquiry->run);
@@ -214,6 +220,10 @@ static void say_speed(const struct hl_inquiry *inquiry, struct hl_draft *draft)
         hl_say(inquiry, draft, "No difference beyond noise between %s and %s.", run, baseline);
     else if (after == before)
         hl_say(inquiry, draft, "%s and %s both take %s.", run, baseline, amount);
+    else if (!hl_compares_seconds(inquiry->tree))
+        hl_say(inquiry, draft, "%s counts %s: %s, %.2fx %s%s.", run,
+               after < before ? "less" : "more", amount, after / before, baseline,
+               has_known_unit(inquiry) ? "" : ", if units agree");
     else if (after > before)
         hl_say(inquiry, draft, "%s is slower: %s, %.2fx %s.", run, amount, after / before,
                baseline);
