@@ -47,9 +47,9 @@ OBJECTS := $(filter-out $(MAIN),$(patsubst %.c,$(BUILD)/%.o,$(call find,src,*.c)
 ## make              build build/hotloop; takes CC, CFLAGS, LDFLAGS, BUILD=DIR and V=1
 all: $(PROGRAM)
 
-## make demo         open a comparison from testdata/
+## make demo         open recordings of testdata/demo/heat.c under gcc and clang
 demo: $(PROGRAM)
-	@$(PROGRAM) testdata/pages/compare.txt
+	@$(PROGRAM) testdata/demo/gcc.hlp testdata/demo/clang.hlp
 
 ## make clean        remove what was built, but not .deps/
 clean:
