@@ -47,6 +47,14 @@ static void a_byte_order_mark_tells_the_encoding(void **state)
                     "input:1: the UTF-16 text is damaged");
 }
 
+static void utf16_writes_a_character_past_ffff_as_a_pair(void **state)
+{
+    assert_string_equal(lines_in(*state, HL_STR("\xff\xfe\x35\xd8\x65\xdcz\0")), "\U0001d465z|");
+    assert_string_equal(lines_in(*state, HL_STR("\xfe\xff\xd8\x35\xdc\x65\0z")), "\U0001d465z|");
+    assert_contains(lines_in(*state, HL_STR("\xff\xfez\0\x35\xd8z\0")), "UTF-16 text is damaged");
+    assert_contains(lines_in(*state, HL_STR("\xff\xfez\0\x65\xdcz\0")), "UTF-16 text is damaged");
+}
+
 static void gzip_is_read_to_its_last_member(void **state)
 {
     assert_string_equal(lines_from(*state, "echo one | gzip; echo two | gzip"), "one|two|");
@@ -57,6 +65,20 @@ static void zstd_is_read_as_is(void **state)
     char packed[100];
     size_t size = ZSTD_compress(packed, sizeof packed, "one\ntwo", 7, 1);
     assert_string_equal(lines_in(*state, (struct hl_str){ packed, size }), "one|two|");
+}
+
+static void zstd_may_start_with_a_frame_to_skip(void **state)
+{
+    enum { SKIPPED = 10 };
+    char packed[100] = "\x50\x2a\x4d\x18\2\0\0\0..";
+    size_t size = SKIPPED + ZSTD_compress(packed + SKIPPED, sizeof packed - SKIPPED, "one", 3, 1);
+    assert_string_equal(lines_in(*state, (struct hl_str){ packed, size }), "one|");
+}
+
+static void zstd_with_a_huge_window_is_not_called_damaged(void **state)
+{
+    /* A frame's header that asks for 2 GiB, and an empty last block. */
+    assert_contains(lines_in(*state, HL_STR("\x28\xb5\x2f\xfd\0\xa8\1\0\0")), "zstd -d --long=31");
 }
 
 static void cut_gzip_gives_its_whole_lines_and_says_so(void **state)
@@ -103,8 +125,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(lines_end_in_lf_crlf_cr_or_nothing),
         FIXTURE_TEST(a_byte_order_mark_tells_the_encoding),
+        FIXTURE_TEST(utf16_writes_a_character_past_ffff_as_a_pair),
         FIXTURE_TEST(gzip_is_read_to_its_last_member),
         FIXTURE_TEST(zstd_is_read_as_is),
+        FIXTURE_TEST(zstd_may_start_with_a_frame_to_skip),
+        FIXTURE_TEST(zstd_with_a_huge_window_is_not_called_damaged),
         FIXTURE_TEST(cut_gzip_gives_its_whole_lines_and_says_so),
         FIXTURE_TEST(damaged_gzip_is_an_error_and_not_an_end),
         FIXTURE_TEST(a_line_may_be_longer_than_a_block),
