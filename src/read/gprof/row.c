@@ -86,12 +86,12 @@ static struct hl_gprof_name parse_name(struct hl_str text)
 
 bool hl_gprof_parse_flat_row(struct hl_str line, struct hl_gprof_flat_row *row)
 {
-    struct hl_figure per_call;
+    struct hl_figure self_per_call, total_per_call;
     if (!take_decimal(&line, &row->percent) || !take_decimal(&line, &row->cumulative) ||
         !take_decimal(&line, &row->self))
         return false;
     if (hl_known(take_calls(&line)) &&
-        !(take_decimal(&line, &per_call) && take_decimal(&line, &per_call)))
+        !(take_decimal(&line, &self_per_call) && take_decimal(&line, &total_per_call)))
         return false;
     take_index(&line);
     row->name = parse_name(line);

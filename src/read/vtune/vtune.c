@@ -13,7 +13,9 @@ static struct hl_str clean_line(struct hl_str line, struct hl_buf *scratch)
 {
     line = hl_perf_clean_line(line, scratch);
     struct hl_str text = hl_str_trim(line);
-    return hl_str_starts(text, "vtune:") || hl_str_starts(text, "amplxe:") ? HL_STR("") : line;
+    if (hl_str_starts(text, "vtune:") || hl_str_starts(text, "amplxe:"))
+        line.length = 0;
+    return line;
 }
 
 /* A summary has some dozens of lines above its table. */
