@@ -64,7 +64,7 @@ static bool names_job(const char *marker, const struct hl_launch *launch)
     FILE *file = fopen(marker, "r");
     if (!file)
         return false;
-    bool is_same = fgets(job, sizeof job, file) && strcmp(job, launch->job) == 0;
+    bool is_same = fgets(job, sizeof job, file) && hl_str_is(hl_str_of(job), launch->job);
     fclose(file);
     return is_same;
 }

@@ -11,7 +11,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* Seconds. After SIGTERM, mpirun allows one before SIGKILL, and the pack must fit into that. A
+/* Seconds. After SIGTERM, mpirun allows one before SIGKILL, and packing must have begun by then. A
  * large process takes far longer to give its memory back, and perf can end before it has. */
 static const double check_interval = 1, term_grace = 0.2, exit_grace = 10;
 
@@ -21,6 +21,9 @@ struct take {
     int status;    /* from then on */
     struct hl_perf perf;
 };
+
+/* Returns whether it has put the recording somewhere safe. */
+typedef bool footage_work(const struct hl_footage *footage);
 
 /* The child waits until it is released. SIGKILL cannot be passed on, so it dies when we do. */
 static pid_t start_held(const struct hl_recorder *recorder, int *gate)
@@ -81,20 +84,31 @@ static const char *watch(struct take *take)
     return NULL;
 }
 
+/* It leaves our process group, so as to finish even if mpirun's SIGKILL ends us meanwhile. */
+static _Noreturn void become_worker(struct take *take, footage_work *work,
+                                    const struct hl_footage *footage)
+{
+    setsid();
+    if (!work(footage))
+        _exit(HL_EXIT_ERROR);
+    hl_perf_discard(&take->perf);
+    hl_perf_free(&take->perf);
+    _exit(HL_EXIT_OK);
+}
+
 /* In a child, so that neither a crash nor a long wait there comes between us and the command. */
-static bool run_apart(struct take *take, bool (*work)(const struct hl_footage *),
-                      const struct hl_footage *footage)
+static bool run_apart(struct take *take, footage_work *work, const struct hl_footage *footage)
 {
     pid_t worker = fork();
     if (worker == 0)
-        _exit(work(footage) ? HL_EXIT_OK : HL_EXIT_ERROR);
+        become_worker(take, work, footage);
     int status = 0;
     while (worker > 0 && !hl_reap(&worker, &status))
         attend(take, check_interval);
     return worker == 0 && status == 0;
 }
 
-/* Returns whether the scratch file is needed no more. */
+/* Returns false if the recording is still in scratch space. */
 static bool deliver(struct take *take, struct hl_footage footage)
 {
     struct hl_recorder *recorder = take->recorder;
@@ -125,9 +139,7 @@ static void record(struct take *take, uint32_t repeat)
         footage.cut_because = err.text;
     if (footage.cut_because)
         hl_rank_complain(&recorder->launch, "the recording ends early: %s.", footage.cut_because);
-    if (deliver(take, footage))
-        hl_perf_discard(&take->perf);
-    else
+    if (!deliver(take, footage))
         hl_rank_complain(&recorder->launch, "the raw recording is kept as %s", footage.path);
 }
 
