@@ -118,10 +118,13 @@ install() {
             $(echo "$missing" | column $APT)
     elif [ "$(id -u)" = 0 ] && has dnf; then
         dnf install -y $(echo "$missing" | column $DNF)
-    elif conda=$(find_conda); then
+    fi
+    # The system's own packages can be too old, as SQLite is on RHEL 8 and 9.
+    [ -n "$(missing_rows_for "$@")" ] || return 0
+    if conda=$(find_conda); then
         install_with_conda "$@"
     else
-        echo "Cannot install: this needs root with apt or dnf, or micromamba, mamba or conda." >&2
+        echo "Cannot install: this needs root and recent packages, or micromamba, mamba or conda." >&2
     fi
     check "$@"
 }
