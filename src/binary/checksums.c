@@ -1,36 +1,9 @@
-/* Reads the header of a line table, as section 6.2.4 of DWARF 5 has it. */
+/* Reads the list of files in a line table, as section 6.2.4 of DWARF 5 has it. */
 #include "binary/checksums.h"
 
+#include "binary/line_table.h"
+
 #include <dwarf.h>
-
-/* Past the end, or at what it does not know, a cursor is empty and gives zeros. */
-struct cursor {
-    struct hl_str rest;
-    size_t offset_size;
-};
-
-static struct hl_str take(struct cursor *cursor, size_t size)
-{
-    struct hl_str taken = hl_str_slice(cursor->rest, 0, size);
-    cursor->rest = hl_str_from(cursor->rest, size);
-    return taken;
-}
-
-static uint64_t take_number(struct cursor *cursor, size_t size)
-{
-    struct hl_str bytes = take(cursor, size);
-    return hl_little_endian(bytes.at, bytes.length);
-}
-
-static uint64_t take_leb128(struct cursor *cursor)
-{
-    uint64_t value = 0, byte = 0x80;
-    for (unsigned shift = 0; shift < 64 && byte & 0x80; shift += 7) {
-        byte = take_number(cursor, 1);
-        value |= (byte & 0x7f) << shift;
-    }
-    return value;
-}
 
 static struct hl_str take_field(struct cursor *cursor, uint64_t form)
 {
@@ -85,32 +58,22 @@ static struct hl_str take_entry(struct cursor *cursor, struct list list)
     return md5;
 }
 
-static bool skip_to_files(struct cursor *cursor)
+static void skip_directories(struct cursor *cursor)
 {
-    enum { SIZES = 2, PARAMETERS = 5 };
-    cursor->offset_size = 4;
-    if (take_number(cursor, 4) == UINT32_MAX) {
-        cursor->offset_size = 8;
-        take(cursor, 8);
-    }
-    if (take_number(cursor, 2) != 5)
-        return false;
-    take(cursor, SIZES + cursor->offset_size + PARAMETERS);
-    take(cursor, take_number(cursor, 1) - 1); /* the lengths of the opcodes */
     struct list directories = take_list_start(cursor);
     for (uint64_t i = 0; i < directories.entry_count; i++)
         take_entry(cursor, directories);
-    return true;
 }
 
 void hl_add_checksums(struct hl_profile *profile, hl_module_id module, struct hl_debug_info *info,
                       struct hl_debug_unit *unit)
 {
-    struct cursor cursor = { .rest = hl_str_from(info->line_tables,
-                                                 hl_die_number(&unit->die, DW_AT_stmt_list)) };
+    struct hl_line_table table = hl_line_table_of(info, unit);
+    struct cursor cursor = table.lists;
     Dwarf_Files *files;
-    if (!skip_to_files(&cursor) || dwarf_getsrcfiles(&unit->die, &files, NULL) != 0)
+    if (table.version != 5 || dwarf_getsrcfiles(&unit->die, &files, NULL) != 0)
         return;
+    skip_directories(&cursor);
     struct list list = take_list_start(&cursor);
     for (size_t i = 0; i < list.entry_count; i++) {
         struct hl_str md5 = take_entry(&cursor, list);

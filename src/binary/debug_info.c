@@ -1,5 +1,6 @@
 #include "binary/debug_info.h"
 
+#include "binary/line_table.h"
 #include "hotloop/base/sort.h"
 
 #include <dwarf.h>
@@ -46,12 +47,11 @@ const char *hl_die_symbol(Dwarf_Die *die)
     return name && name[0] == '_' ? name : hl_die_text(die, DW_AT_name);
 }
 
-/* The linker moves the ranges of code that it discards to address 0 or 1. */
 static void add_ranges(struct hl_ranges *ranges, Dwarf_Die *die, size_t item)
 {
     Dwarf_Addr base, start, end;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-        if (start > 1 && start < end)
+        if (start > HL_LAST_DISCARDED_ADDRESS && start < end)
             HL_PUSH(ranges, (struct hl_range){ start, end, (uint32_t)item });
     }
 }
@@ -162,6 +162,7 @@ void hl_debug_info_open(struct hl_debug_info *info, const struct hl_binary *bina
 void hl_debug_info_close(struct hl_debug_info *info)
 {
     HL_EACH (struct hl_debug_unit, unit, &info->units) {
+        HL_VEC_FREE(&unit->rows);
         HL_VEC_FREE(&unit->functions);
         HL_VEC_FREE(&unit->ranges);
     }
@@ -248,10 +249,9 @@ struct hl_debug_unit *hl_unit_at(struct hl_debug_info *info, uint64_t address)
         info->effort += unit->size;
         find_content(unit);
         index_deeper(unit);
-        if (dwarf_getsrclines(&unit->die, &unit->rows, &unit->row_count) != 0)
-            unit->row_count = 0;
+        hl_read_rows(info, unit);
     }
-    return unit->row_count ? unit : NULL;
+    return unit->rows.count ? unit : NULL;
 }
 
 /* gcc puts OpenMP bodies, lambdas and contained procedures inside their functions' entries.

@@ -7,6 +7,9 @@
 
 #include <elfutils/libdw.h>
 
+/* The linker moves code that it discards to address 0 or 1. */
+enum { HL_LAST_DISCARDED_ADDRESS = 1 };
+
 /* Ranges of addresses, each with the index of what it belongs to. All zeros is empty. */
 struct hl_ranges {
     struct hl_range {
@@ -17,11 +20,10 @@ struct hl_ranges {
 };
 
 struct hl_debug_unit {
-    Dwarf_Die die;     /* has the line table */
-    Dwarf_Die content; /* has the functions: the same, unless they are in a .dwo file */
-    Dwarf_Lines *rows;
-    size_t row_count;
-    size_t size; /* in bytes */
+    Dwarf_Die die;             /* has the line table */
+    Dwarf_Die content;         /* has the functions: the same, unless they are in a .dwo file */
+    HL_VEC(Dwarf_Line *) rows; /* of the line table */
+    size_t size;               /* in bytes */
     enum { HL_UNIT_UNREAD, HL_UNIT_OUTER_FUNCTIONS, HL_UNIT_ALL_FUNCTIONS } indexed;
     HL_VEC(Dwarf_Die) functions; /* also those that are only inlined */
     struct hl_ranges ranges;     /* of the functions */

@@ -16,7 +16,7 @@ struct hl_inlining {
 
 static Dwarf_Line *row_of(const struct hl_debug_unit *unit, size_t row)
 {
-    return dwarf_onesrcline(unit->rows, row);
+    return unit->rows.at[row];
 }
 
 static uint64_t row_address(const struct hl_debug_unit *unit, size_t row)
@@ -102,8 +102,8 @@ void hl_source_map_open(struct hl_source_map *map, struct hl_profile *profile,
     };
     if (map->end - map->start > HL_LONGEST_FUNCTION || !(map->unit = hl_unit_at(info, map->start)))
         return;
-    map->first_row = first_row_from(map->unit, 0, map->unit->row_count, map->start);
-    map->end_row = first_row_from(map->unit, map->first_row, map->unit->row_count, map->end);
+    map->first_row = first_row_from(map->unit, 0, map->unit->rows.count, map->start);
+    map->end_row = first_row_from(map->unit, map->first_row, map->unit->rows.count, map->end);
     map->has_entry = hl_unit_function_at(map->unit, map->start, &map->entry);
     if (map->has_entry)
         find_inlinings(map, &map->entry, HL_NONE, 0);
@@ -159,8 +159,8 @@ struct hl_place hl_entry_line(struct hl_source_map *map)
     if (map->has_entry)
         dwarf_ranges(&map->entry, 0, &base, &start, &end);
     struct hl_place place = { 0 };
-    for (size_t row = first_row_from(unit, 0, unit->row_count, start);
-         !place.line && row < unit->row_count && row_address(unit, row) < end; row++)
+    for (size_t row = first_row_from(unit, 0, unit->rows.count, start);
+         !place.line && row < unit->rows.count && row_address(unit, row) < end; row++)
         place = row_place(map, unit, row);
     return place;
 }

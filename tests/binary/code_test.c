@@ -43,6 +43,36 @@ static void check_places(struct fixture *fixture, const char *command, const cha
     hl_buf_free(&frames);
 }
 
+/* Its lines count up from address 0, past the start of the live code. They fool addr2line too. */
+static void no_address_has_a_line_of_code_that_the_linker_discarded(void **state)
+{
+    enum { DISCARDED_LINES = 1000 };
+    static const char *const compilers[] = { "gcc -gdwarf-3", "gcc -gdwarf-5", "clang -gdwarf-4" };
+    struct fixture *fixture = *state;
+    struct hl_buf text = { 0 };
+    hl_buf_puts(&text, "volatile double x; void unused(void) {\n");
+    hl_buf_repeat(&text, "x += 3;\n", DISCARDED_LINES - 1);
+    hl_buf_puts(&text, "} int main(void) {\n");
+    hl_buf_repeat(&text, "x = x * x + x / 3 - x;\n", 20);
+    hl_buf_puts(&text, "}\n");
+    scratch_write(&fixture->scratch, "dead.c", hl_buf_str(&text));
+    for (size_t i = 0; i < HL_COUNT_OF(compilers); i++) {
+        hl_buf_cut(&text, 0);
+        hl_buf_printf(&text, "%s -fPIE -pie -ffunction-sections -Wl,--gc-sections $S/dead.c",
+                      compilers[i]);
+        struct hl_profile *profile = given_loops(fixture, text.at);
+        hl_node_id live = function_named(profile, "main");
+        HL_EACH (const struct hl_site, site, &profile->sites) {
+            if (site->node != live)
+                continue;
+            assert_int_not_equal(site->place, HL_NONE);
+            assert_in_range(profile->places.at[site->place].line, DISCARDED_LINES + 1,
+                            DISCARDED_LINES + 22);
+        }
+    }
+    hl_buf_free(&text);
+}
+
 static void every_address_has_the_line_and_inlining_that_addr2line_gives(void **state)
 {
     check_places(*state, "gcc -O3 -g -no-pie " SOURCE, "fold_rows");
@@ -152,6 +182,7 @@ static void damage_to_a_binary_leaves_a_sound_profile(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        PROGRAM_TEST(no_address_has_a_line_of_code_that_the_linker_discarded),
         PROGRAM_TEST(every_address_has_the_line_and_inlining_that_addr2line_gives),
         PROGRAM_TEST(fetched_code_has_its_bytes_and_callees_and_outlives_the_binary),
         PROGRAM_TEST(no_code_comes_from_a_binary_that_was_overwritten_meanwhile),
