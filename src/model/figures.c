@@ -190,7 +190,7 @@ static void set_spread(const struct work *work, hl_node_id node, const struct sp
 static void end_worker(struct spread *spread, double worker_total)
 {
     double count = spread->current, share = worker_total > 0 ? 100 * count / worker_total : 0;
-    spread->least = spread->workers ? fmin(spread->least, count) : count;
+    spread->least = spread->workers > 0 ? fmin(spread->least, count) : count;
     spread->workers++;
     spread->most = fmax(spread->most, count);
     add_to_moments(&spread->counts, count, spread->workers);

@@ -14,6 +14,7 @@ enum { SMALLEST_ROW = 4 /* bytes */, FIGURES_PER_BYTE = 16, LONGEST_STATEMENT = 
 __attribute__((constructor)) static void configure_sqlite(void)
 {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    sqlite3_initialize();
 }
 
 static uint32_t header_field(struct hl_str head, size_t at)

@@ -62,7 +62,7 @@ bool hl_save_whole(const char *path, struct hl_str bytes, bool replace, struct h
     pthread_sigmask(SIG_BLOCK, &all, &before);
     int problem = name_temporary(&temporary, hl_str_of(path));
     if (!problem)
-        problem = save_through(temporary.at, path, bytes, replace);
+        problem = save_through(hl_buf_str(&temporary).at, path, bytes, replace);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     hl_buf_free(&temporary);
     return !problem || hl_fail(err, "%s: %s", path, strerror(problem));
