@@ -1,9 +1,14 @@
 #include "tui/input.h"
 
+#include "tui/pace.h"
+
 #include <errno.h>
 
 /* A terminal sends a key's bytes together, and SSH keeps them so. */
 enum { ESCAPE_DELAY_MS = 25 };
+
+/* Beyond the codes that ncurses gives to a terminal's own extra keys. */
+enum { ANSWER_CODE = KEY_MAX + 1000 };
 
 /* The keys that ncurses has a code for. Emulators often send other bytes than their $TERM says, so
  * the usual ones are listed too, without their Esc. */
@@ -61,6 +66,7 @@ WINDOW *hl_input_start(bool mouse)
     if (!getenv("ESCDELAY"))
         set_escdelay(ESCAPE_DELAY_MS);
     define_usual_keys();
+    define_key(HL_STATUS_ANSWER, ANSWER_CODE);
     if (mouse) {
         mouseinterval(0);
         mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
@@ -93,6 +99,8 @@ static struct hl_input named_input(int code)
         if (named_keys[i].code == code)
             return key_input(named_keys[i].key);
     }
+    if (code == ANSWER_CODE)
+        return (struct hl_input){ .kind = HL_INPUT_ANSWER };
     return code == KEY_MOUSE ? mouse_input() : (struct hl_input){ .kind = HL_INPUT_OTHER };
 }
 

@@ -1,6 +1,7 @@
 #include "tui/loop.h"
 
 #include "tui/input.h"
+#include "tui/pace.h"
 #include "tui/paint.h"
 #include "tui/terminal.h"
 
@@ -13,6 +14,7 @@ struct loop {
     WINDOW *keys;
     struct hl_pens pens;
     struct hl_canvas canvas;
+    struct hl_pace pace;
     bool control_c_quits;
     enum { RUNNING, QUIT, LOST } state;
 };
@@ -58,8 +60,23 @@ static enum hl_effect deliver(struct loop *loop, struct hl_input input)
     }
 }
 
+/* An answer that is still on its way would be typed at the shell or the editor. */
+static void await_answer(struct loop *loop)
+{
+    for (int due_ms; (due_ms = hl_pace_due_ms(&loop->pace)) > 0;) {
+        struct hl_input input = hl_input_next(loop->keys);
+        if (input.kind == HL_INPUT_ANSWER)
+            hl_pace_answered(&loop->pace);
+        else if (input.kind == HL_INPUT_LOST ||
+                 (input.kind == HL_INPUT_NONE && !hl_terminal_wait(&loop->terminal, due_ms)))
+            return;
+    }
+}
+
 static void carry_out(struct loop *loop, enum hl_effect effect)
 {
+    if (effect != HL_EFFECT_DRAW && effect != HL_EFFECT_REPAINT)
+        await_answer(loop);
     switch (effect) {
     case HL_EFFECT_DRAW:
         break;
@@ -87,6 +104,12 @@ static bool take_input(struct loop *loop)
         struct hl_input input = hl_input_next(loop->keys);
         if (input.kind == HL_INPUT_NONE)
             break;
+        if (input.kind == HL_INPUT_ANSWER) {
+            hl_pace_answered(&loop->pace);
+            continue;
+        }
+        if (!any)
+            hl_pace_keys(&loop->pace);
         any = true;
         if (input.kind == HL_INPUT_LOST)
             loop->state = LOST;
@@ -101,9 +124,12 @@ static bool take_input(struct loop *loop)
 static void run(struct loop *loop)
 {
     while (loop->state == RUNNING) {
-        draw(loop);
-        bool idle = !take_input(loop) && !work(loop);
-        if (loop->state == RUNNING && !hl_terminal_wait(&loop->terminal, idle))
+        int timeout_ms = hl_pace_before_drawing(&loop->pace);
+        if (!timeout_ms) {
+            draw(loop);
+            timeout_ms = take_input(loop) || work(loop) ? 0 : -1;
+        }
+        if (loop->state == RUNNING && !hl_terminal_wait(&loop->terminal, timeout_ms))
             loop->state = LOST;
         take_input(loop);
     }

@@ -144,12 +144,12 @@ static void take_signals(struct hl_terminal *terminal)
     }
 }
 
-bool hl_terminal_wait(struct hl_terminal *terminal, bool block)
+bool hl_terminal_wait(struct hl_terminal *terminal, int timeout_ms)
 {
     struct pollfd watched[] = { { fileno(terminal->keyboard), POLLIN, 0 },
                                 { STDOUT_FILENO, 0, 0 },
                                 { terminal->signals, POLLIN, 0 } };
-    if (poll(watched, HL_COUNT_OF(watched), block ? -1 : 0) < 0)
+    if (poll(watched, HL_COUNT_OF(watched), timeout_ms) < 0)
         return errno == EINTR;
     if ((watched[0].revents | watched[1].revents) & (POLLHUP | POLLERR | POLLNVAL))
         return false;

@@ -30,8 +30,9 @@ void hl_terminal_lend(struct hl_terminal *terminal, void (*use)(void *context), 
 /* Stops the job as ^Z does in the shell. Returns when it is continued. */
 void hl_terminal_suspend(struct hl_terminal *terminal);
 
-/* Deals with a change of size or of the job's state. With `block`, it first sleeps until there is
- * one, or a key. Draw afterwards. Returns false if the terminal has gone. */
-bool hl_terminal_wait(struct hl_terminal *terminal, bool block);
+/* Deals with a change of size or of the job's state. It first sleeps until there is one, or a key,
+ * for at most `timeout_ms` unless that is -1. Draw afterwards. Returns false if the terminal has
+ * gone. */
+bool hl_terminal_wait(struct hl_terminal *terminal, int timeout_ms);
 
 #endif

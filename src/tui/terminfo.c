@@ -36,6 +36,7 @@ static const struct {
     { "setaf", "\033[3%p1%dm" },
     { "setab", "\033[4%p1%dm" },
     { "op", "\033[39;49m" },
+    { "u7", "\033[6n" },
     { "kmous", "\033[M" },
 };
 

@@ -34,6 +34,8 @@ static enum hl_effect press(void *self, hl_key key)
     struct witness *witness = self;
     if (key == 'q')
         return HL_EFFECT_QUIT;
+    if (key == 'R')
+        return HL_EFFECT_REPAINT;
     if (key == '!')
         hl_fatal("out of luck");
     if (key == '~') {
@@ -162,6 +164,45 @@ static void keys_that_wait_together_cost_one_drawing(void **state)
     assert_contains(quit_after(pty, ""), "<j j j j j j j j > in 1 drawings");
 }
 
+/* Presses j again and again until the terminal is asked for its status. */
+static void hold_until_asked(struct pty *pty)
+{
+    hl_buf_cut(&pty->received, 0);
+    for (int i = 0; i < 1000 && !hl_str_has(hl_buf_str(&pty->received), "\033[5n"); i++) {
+        pty_send(pty, "j");
+        pty_receive(pty, 10);
+    }
+    assert_contains(pty->received.at, "\033[5n");
+}
+
+static void a_held_key_is_not_drawn_again_until_the_terminal_has_caught_up(void **state)
+{
+    struct pty *pty = start(state, (struct scene){ 0 });
+    hold_until_asked(pty);
+    pty_send(pty, "\033[0n");
+    hold_until_asked(pty);
+    pty_send(pty, "R");
+    pty_receive(pty, 100);
+    assert_lacks(pty->received.at, "ready");
+    pty_send(pty, "\033[0n");
+    assert_true(pty_await(pty, "ready"));
+}
+
+static void the_terminals_answer_is_no_key_and_is_not_left_to_the_shell(void **state)
+{
+    struct pty *pty = start(state, (struct scene){ 0 });
+    hold_until_asked(pty);
+    pty_send(pty, "\033[0n");
+    hold_until_asked(pty);
+    pty_send(pty, "q");
+    pty_receive(pty, 100);
+    assert_lacks(pty->received.at, leave_screen);
+    pty_send(pty, "\033[0n");
+    assert_int_equal(pty_finish(pty), 0);
+    assert_contains(pty->received.at, "j > in");
+    assert_lacks(pty->received.at, "Esc");
+}
+
 static void the_mouse_is_left_to_the_terminal_unless_asked_for(void **state)
 {
     assert_lacks(quit_after(start(state, (struct scene){ 0 }), ""), "1000h");
@@ -277,6 +318,8 @@ int main(void)
         PTY_TEST(an_unknown_sequence_is_no_keys_at_all),
         PTY_TEST(esc_needs_no_key_after_it_and_swallows_none),
         PTY_TEST(keys_that_wait_together_cost_one_drawing),
+        PTY_TEST(a_held_key_is_not_drawn_again_until_the_terminal_has_caught_up),
+        PTY_TEST(the_terminals_answer_is_no_key_and_is_not_left_to_the_shell),
         PTY_TEST(the_mouse_is_left_to_the_terminal_unless_asked_for),
         PTY_TEST(a_click_gives_its_line_and_the_wheel_moves),
         PTY_TEST(a_theme_gives_each_terminal_the_colours_it_has),
