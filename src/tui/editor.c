@@ -28,10 +28,12 @@ static struct hl_str chosen_editor(void)
 static void compose(struct command *command, const char *path, uint32_t line)
 {
     struct hl_buf place = { 0 };
-    struct hl_str rest = chosen_editor(), word;
-    while (hl_str_next_word(&rest, &word))
+    struct hl_str rest = chosen_editor(), program = { 0 };
+    hl_str_next_word(&rest, &program);
+    add_word(command, program);
+    for (struct hl_str word; hl_str_next_word(&rest, &word);)
         add_word(command, word);
-    if (hl_str_is(hl_str_base_name(hl_str_of(command->words.at[0])), "code")) {
+    if (hl_str_is(hl_str_base_name(program), "code")) {
         hl_buf_printf(&place, "%s:%u", path, line);
         add_word(command, HL_STR("--goto"));
         add_word(command, hl_buf_str(&place));

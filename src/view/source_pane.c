@@ -127,7 +127,7 @@ void hl_draw_source_notes(struct hl_canvas *canvas, const struct hl_source_pane 
     else if (!hl_source_is_sound(&own->source))
         hl_source_explain(&text, &own->source, path_of(pane, own));
     draw_note(canvas, HL_ROLE_WARNING, &text);
-    for (enum hl_pairing pairing = 0; pairing <= HL_PAIRED_BY_POSITION; pairing++) {
+    for (enum hl_pairing pairing = 0; own && pairing <= HL_PAIRED_BY_POSITION; pairing++) {
         add_pairing_note(&text, pane, pairing);
         draw_note(canvas, pairing == HL_PAIRED_BY_TEXT ? HL_ROLE_FAINT : HL_ROLE_WARNING, &text);
     }
