@@ -64,7 +64,8 @@ static enum hl_figure_status parse_seconds(struct hl_notation *notation, struct 
     double unit = hl_str_eat_end(&text, "usec") ? 1e-6 : hl_str_eat_end(&text, "ms") ? 1e-3 : 1;
     struct hl_figure figure;
     hl_str_eat_end(&text, "s");
-    enum hl_figure_status status = hl_parse_figure(notation, hl_str_trim(text), &figure);
+    hl_str_eat_end(&text, " ");
+    enum hl_figure_status status = hl_parse_figure(notation, text, &figure);
     if (status == HL_FIGURE_OK)
         *seconds = unit * figure.value;
     return status;
