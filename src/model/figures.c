@@ -337,6 +337,16 @@ static uint32_t find_share(struct hl_figures *figures, struct hl_map *index, hl_
     return *at;
 }
 
+static bool names_commands(const struct hl_profile *profile)
+{
+    HL_EACH (const struct hl_thread, thread, &profile->threads) {
+        if (thread->command)
+            return true;
+    }
+    return false;
+}
+
+/* Cost without a command has a share too, so that a function's shares make up the whole. */
 static void share_among_commands(const struct work *work)
 {
     const struct hl_profile *profile = work->profile;
@@ -348,8 +358,6 @@ static void share_among_commands(const struct work *work)
         const struct hl_cost *cost = &work->event->costs.at[taken->item];
         hl_name command = cost->thread == HL_NONE ? 0 : profile->threads.at[cost->thread].command;
         hl_node_id node = node_of(work, cost);
-        if (!command)
-            continue;
         if (last[node] == HL_NONE || figures->commands.at[last[node]].key != command)
             last[node] = find_share(figures, &index, hl_function_of(profile, node), command);
         figures->commands.at[last[node]].fraction += cost->weight.count;
@@ -405,7 +413,8 @@ static void work_out(struct hl_figures *figures, const struct hl_query *query)
     }
     measure_threads(&work);
     measure_ranks(&work, query);
-    share_among_commands(&work);
+    if (names_commands(profile))
+        share_among_commands(&work);
     HL_VEC_FREE(&work.taken);
     free(work.site_nodes);
     free(work.tallies);
