@@ -41,11 +41,10 @@ static bool choose_basis(const struct hl_tree *tree, uint32_t baseline, uint32_t
 }
 
 static struct hl_culprit culprit_of(const struct hl_groups *groups, const struct hl_mover *mover,
-                                    uint32_t baseline, uint32_t candidate)
+                                    uint32_t baseline, uint32_t candidate, double growth)
 {
     const struct hl_tree *tree = groups->tree;
     struct hl_item item = { HL_NONE, mover->row };
-    double growth = hl_run_difference(tree, baseline, candidate).delta;
     return (struct hl_culprit){
         .function = mover->row,
         .loop = mover->loop,
@@ -53,7 +52,7 @@ static struct hl_culprit culprit_of(const struct hl_groups *groups, const struct
         .baseline = hl_item_value(groups, item, baseline, tree->amount),
         .candidate = hl_item_value(groups, item, candidate, tree->amount),
         .difference = hl_item_difference(groups, item, baseline, candidate),
-        .part = growth > 0 ? 100 * mover->delta / growth : HL_UNKNOWN,
+        .part = 100 * mover->delta / growth,
     };
 }
 
@@ -61,17 +60,19 @@ static void find_culprits(struct hl_check *check, const struct hl_groups *groups
                           uint32_t candidate)
 {
     const struct hl_tree *tree = groups->tree;
-    const double least_part = 0.05; /* of the largest growth */
-    if (tree->amount == HL_COVERAGE)
+    const double least_part = 0.05;
+    /* Rows answer for a part of the growth that was judged, if that is in their unit. */
+    bool in_same_unit = hl_compares_seconds(tree) == (check->basis != HL_EVENT_COUNT);
+    double growth = in_same_unit ? check->candidate - check->baseline
+                                 : hl_run_difference(tree, baseline, candidate).delta;
+    if (tree->amount == HL_COVERAGE || !(growth > 0))
         return;
     hl_mover_list movers = { 0 };
     hl_find_movers(groups, baseline, candidate, &movers);
-    double largest = 0;
     HL_EACH (const struct hl_mover, mover, &movers) {
-        largest = fmax(largest, mover->delta);
-        if (mover->delta > least_part * largest && check->culprit_count < HL_MOST_CULPRITS)
+        if (mover->delta >= least_part * growth && check->culprit_count < HL_MOST_CULPRITS)
             check->culprits[check->culprit_count++] =
-                culprit_of(groups, mover, baseline, candidate);
+                culprit_of(groups, mover, baseline, candidate, growth);
     }
     HL_VEC_FREE(&movers);
 }
@@ -84,9 +85,7 @@ struct hl_check hl_check_runs(const struct hl_groups *groups, uint32_t baseline,
     if (!choose_basis(tree, baseline, candidate, &check.basis))
         return (struct hl_check){
             .outcome = HL_CHECK_REFUSED,
-            .refusal =
-                "the runs have neither seconds nor counts of one event in common, and shares "
-                "cannot tell which is slower"
+            .refusal = "the runs have no wall time, profiled time or count of one event in common"
         };
     struct hl_moments before = moments_on(tree, baseline, check.basis);
     struct hl_moments after = moments_on(tree, candidate, check.basis);

@@ -147,6 +147,11 @@ static uint64_t module_and_bare_region_name(struct hl_matching *matching, uint32
                : 0;
 }
 
+static uint64_t bare_region_name(struct hl_matching *matching, uint32_t candidate)
+{
+    return hl_candidate_is_region(matching, candidate) ? any_bare_name(matching, candidate) : 0;
+}
+
 /* ---- Doubts ---- */
 
 /* Something about a candidate; 0 if it is unknown. */
@@ -245,6 +250,11 @@ static bool are_two_regions(struct hl_matching *matching, struct hl_bucket bucke
     return differ_in(matching, bucket, row_if_placed) || are_overloads(matching, bucket);
 }
 
+static bool are_regions_of_two_modules(struct hl_matching *matching, struct hl_bucket bucket)
+{
+    return differ_in(matching, bucket, known_module) || are_two_regions(matching, bucket);
+}
+
 /* ---- Passes ---- */
 
 static const struct hl_pass by_name[] = {
@@ -266,6 +276,7 @@ static const struct hl_pass by_line[] = {
 static const struct hl_pass for_the_rest[] = {
     { module_and_region_name, HL_SAME_NAME, are_two_regions },
     { module_and_bare_region_name, HL_SAME_BARE_NAME, are_two_regions },
+    { bare_region_name, HL_SAME_NAME_ALONE, are_regions_of_two_modules },
     { line_key, HL_SAME_LINE, have_two_names },
 };
 

@@ -71,8 +71,7 @@ static void add_culprit(struct writer *writer, const struct hl_culprit *culprit)
     add_amount(writer, view->tree.amount, culprit->baseline);
     hl_buf_puts(&writer->text, " to ");
     add_amount(writer, view->tree.amount, culprit->candidate);
-    if (hl_known(culprit->part))
-        hl_buf_printf(&writer->text, ", %.0f%% of the growth", culprit->part);
+    hl_buf_printf(&writer->text, ", %.0f%% of the growth", culprit->part);
     if (culprit->difference.verdict != HL_VERDICT_UNKNOWN)
         hl_buf_puts(&writer->text,
                     culprit->difference.verdict == HL_SAME ? " (within noise)" : " (beyond noise)");

@@ -90,6 +90,8 @@ static struct hl_difference difference_of(const struct hl_view *view, struct hl_
 /* Code that moved into its caller is neither gained nor lost. */
 static bool has_moved(const struct hl_view *view, struct hl_field field, struct hl_item item)
 {
+    if (item.row != HL_NONE)
+        item.row = hl_row_function(&view->tree, item.row);
     bool in_run = hl_item_marks(&view->groups, item, field.run);
     return in_run != (hl_item_marks(&view->groups, item, view->baseline) != 0) &&
            hl_view_inlined_into(view, item, in_run ? view->baseline : field.run) != HL_NONE;
@@ -100,7 +102,10 @@ static enum hl_role format_comparison(struct hl_buf *out, const struct hl_view *
 {
     bool judges = field.kind == HL_FIELD_MARGIN || field.kind == HL_FIELD_VERDICT;
     if (has_moved(view, field, item)) {
-        hl_buf_puts(out, judges ? "" : width >= (int)strlen("inlined") ? "inlined" : "inl.");
+        bool is_inlined_here = hl_item_marks(&view->groups, item, view->baseline);
+        hl_buf_puts(out, judges                                               ? ""
+                         : is_inlined_here && width >= (int)strlen("inlined") ? "inlined"
+                                                                              : "moved");
         return HL_ROLE_FAINT;
     }
     if (judges)

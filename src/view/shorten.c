@@ -76,7 +76,8 @@ static void add_shortened(struct hl_buf *out, const struct hl_name_parts *parts,
     if (!fits(rest, width + (rest.at != text.at ? 2 : 0)) && parts->suffix.length) {
         struct hl_name_parts bare = *parts;
         bare.suffix.length = 0;
-        add_shortened(out, &bare, width);
+        add_shortened(out, &bare, width - 1);
+        hl_buf_puts(out, width > 0 ? "…" : "");
         hl_buf_free(&text);
         return;
     }

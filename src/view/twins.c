@@ -47,7 +47,7 @@ static void add_difference(struct hl_buf *out, const struct hl_tree *tree, hl_ro
     struct hl_str other = hl_row_name(tree, twin, &scratch[1]);
     if (!hl_str_equal(own, other))
         add_differing_part(out, own, other);
-    else if (hl_row_module(tree, row) != hl_row_module(tree, twin))
+    else if (hl_row_module(tree, row) && hl_row_module(tree, row) != hl_row_module(tree, twin))
         hl_buf_printf(out, " in %s", hl_name_text(tree->names, hl_row_module(tree, row)));
     else
         hl_buf_printf(out, " #%d", rank);

@@ -180,6 +180,13 @@ static void time_in_a_runtime_is_only_probably_waiting(void **state)
     assert_says("waiting", "20.0% is MPI, probably waiting.");
 }
 
+static void moving_data_in_a_runtime_is_not_waiting(void **state)
+{
+    given_run(*state, "MPI_Allreduce | libmpi.so | | 20\nopal_convertor_pack | libopen-pal.so | | "
+                      "30\nf | app | | 50\n");
+    assert_says("waiting", "20.0% is MPI, probably waiting.");
+}
+
 static void a_healthy_run_has_only_its_hot_spot(void **state)
 {
     struct hl_profile *profile =
@@ -336,6 +343,7 @@ int main(void)
         RUNS_TEST(an_input_without_loops_says_nothing_of_them),
         RUNS_TEST(waiting_comes_first_and_the_hot_loop_is_held_against_the_rest),
         RUNS_TEST(time_in_a_runtime_is_only_probably_waiting),
+        RUNS_TEST(moving_data_in_a_runtime_is_not_waiting),
         RUNS_TEST(a_healthy_run_has_only_its_hot_spot),
         RUNS_TEST(a_slow_thread_is_imbalance_unless_the_page_contradicts_itself),
         RUNS_TEST(spinning_does_not_hide_imbalance),

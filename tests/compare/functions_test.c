@@ -63,9 +63,9 @@ static void a_function_that_moved_into_a_library_pairs_by_its_line(void **state)
 
 static void a_listing_without_modules_pairs_by_name(void **state)
 {
-    given_run(*state, "memcpy | | | 1\n");
-    given_run(*state, "memcpy | libc.so.6 | | 2\n");
-    assert_string_equal(table_of(*state, HL_BY_NOTHING), "memcpy 1 2\n");
+    given_run(*state, "memcpy | | | 1\nf._omp_fn.0 | | | 3\n");
+    given_run(*state, "memcpy | libc.so.6 | | 2\nf._omp_fn.0 | app | a.c:9 | 4\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "memcpy 1 2\nf._omp_fn.0 3 4\n");
 }
 
 static void two_functions_of_one_name_pair_with_neither(void **state)

@@ -25,7 +25,7 @@ struct hl_culprit {
         inlined; /* a function that one run has inlined into it, or HL_NONE; `part` nets it out */
     double baseline, candidate; /* unknown where it is absent */
     struct hl_difference difference;
-    double part; /* % of the run's growth; unknown if the run's amount did not grow */
+    double part; /* % of the run's growth */
 };
 
 enum { HL_MOST_CULPRITS = 5 };

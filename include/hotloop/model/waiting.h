@@ -5,8 +5,9 @@
 #include "hotloop/model/profile.h"
 
 /* Whether a node's function is in the OpenMP, MPI or TBB runtime, or is one of the system's locks,
- * barriers or yields. A runtime counts whole: most are stripped, and their time is mostly spinning.
- * A thread that waits asleep has no samples, and so no cost at all. */
+ * barriers or yields. All of a runtime counts but what its name shows to be work: most are
+ * stripped, and their time is mostly spinning. A thread that waits asleep has no samples, and so no
+ * cost at all. */
 bool hl_is_waiting(const struct hl_profile *profile, hl_node_id node);
 
 #endif

@@ -108,7 +108,10 @@ static void explain_mover(const struct hl_inquiry *inquiry, struct hl_draft *dra
                    hl_word_for_row(inquiry, mover->inlined, HL_LONG_NAME));
     else if (!hl_item_marks(groups, item, inquiry->baseline) ||
              !hl_item_marks(groups, item, inquiry->run))
-        hl_explain(inquiry, draft, "(Only one run has it, so its work may have moved.)");
+        hl_explain(inquiry, draft, "(%s does not have it, so its work may have moved.)",
+                   hl_word_for_run(inquiry, hl_item_marks(groups, item, inquiry->run)
+                                                ? inquiry->baseline
+                                                : inquiry->run));
     else if (hl_item_difference(groups, item, inquiry->baseline, inquiry->run).verdict == HL_SAME)
         hl_explain(inquiry, draft, "That is within its noise.");
 }

@@ -5,7 +5,7 @@
 #include "hotloop/model/symbol.h"
 
 /* A name cut shorter than this tells too little, and a longer one crowds out other clauses. */
-enum { SHORTEST_NAME = 14, LONGEST_NAME = 40 };
+enum { SHORTEST_NAME = 26, LONGEST_NAME = 40 };
 
 static const char *keep(const struct hl_inquiry *inquiry, struct hl_buf *text)
 {
@@ -19,8 +19,8 @@ const char *hl_word_for_text(const struct hl_inquiry *inquiry, struct hl_str tex
 {
     struct hl_buf word = { 0 };
     if (hl_text_width(text) > width) {
-        hl_buf_puts(&word, "..");
-        text = hl_text_tail(text, width - 2);
+        hl_buf_puts(&word, "…");
+        text = hl_text_tail(text, width - 1);
     }
     hl_text_clean(&word, text, false);
     return keep(inquiry, &word);
@@ -53,8 +53,9 @@ const char *hl_word_for_row(const struct hl_inquiry *inquiry, hl_row_id row, int
         struct hl_str file = hl_str_base_name(hl_name_str(tree->names, node->file));
         hl_buf_printf(&name, "%.*s:%u", HL_STR_ARG(file), node->line);
     } else if ((node->flags & HL_UNNAMED) && hl_row_module(tree, row)) {
-        hl_buf_printf(&name, "unnamed code of %s",
-                      hl_name_text(tree->names, hl_row_module(tree, row)));
+        struct hl_str module = hl_name_str(tree->names, hl_row_module(tree, row));
+        bool has_room = hl_text_width(module) + (int)strlen("unnamed code of ") <= width;
+        hl_buf_printf(&name, "%s%s", has_room ? "unnamed code of " : "", module.at);
     } else if (inquiry->wording->name) {
         inquiry->wording->name(inquiry->wording->context, &name, hl_row_item(row), width);
     } else {

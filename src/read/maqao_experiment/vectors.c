@@ -74,6 +74,9 @@ void hl_xp_read_vectors(struct hl_xp_run *run)
         hl_xp_state(profile, node, HL_VECTOR_RATIO, loop->vector_ratio);
         hl_xp_state(profile, node, HL_VECTOR_EFFICIENCY, loop->vector_efficiency);
         any_known |= hl_known(loop->vector_ratio);
+        /* MAQAO's ratio for an outer loop is that of its own few instructions, not of its nest. */
+        hl_xp_state(profile, profile->nodes.at[node].parent, HL_VECTOR_RATIO, HL_UNKNOWN);
+        hl_xp_state(profile, profile->nodes.at[node].parent, HL_VECTOR_EFFICIENCY, HL_UNKNOWN);
     }
     if (tried_table && !has_table && !any_known)
         hl_add_note(profile, "No " LOOPS_TABLE " or cqa folder, so vectorisation is unknown.");
