@@ -1,5 +1,7 @@
 #include "read/perf_data/sites.h"
 
+#include "read/stacks.h"
+
 enum { KNOWN_SITES = 1 << 14 };
 
 /* Entries of a call chain that are not addresses, but say whose the next ones are. */
@@ -127,16 +129,6 @@ static void list_callers(struct perf_sites *sites, const struct perf_space *spac
     }
 }
 
-/* Without frame pointers a chain ends in junk, which lies in no module. That is dropped, and
- * elsewhere a series of such addresses is one frame. */
-static hl_frame_id call(struct hl_profile *profile, hl_frame_id caller, hl_site_id site)
-{
-    if (profile->sites.at[site].module == HL_NONE &&
-        (caller == HL_NONE || profile->frames.at[caller].site == site))
-        return caller;
-    return hl_find_frame(profile, caller, site);
-}
-
 /* A new stack mostly has its outer calls in common with the last. */
 static hl_frame_id walk_callers(struct perf_sites *sites, const struct perf_space *space)
 {
@@ -152,7 +144,7 @@ static hl_frame_id walk_callers(struct perf_sites *sites, const struct perf_spac
     for (sites->last_walk.count = depth; depth < count; depth++) {
         struct caller caller = sites->callers.at[count - 1 - depth];
         hl_site_id site = hl_perf_site(sites, space, caller.mode, caller.address);
-        caller.frame = frame = call(sites->files->profile, frame, site);
+        caller.frame = frame = hl_find_unwound_frame(sites->files->profile, frame, site);
         HL_PUSH(&sites->last_walk, caller);
     }
     return frame;

@@ -2,6 +2,7 @@
 
 #include "read/events.h"
 #include "read/perf_report/totals.h"
+#include "read/stacks.h"
 
 /* What the rows so far have given a function. */
 struct tally {
@@ -67,13 +68,6 @@ static hl_node_id function_of(struct charging *work, const struct hl_perf_key *k
     return *latest;
 }
 
-static hl_site_id site_of(struct charging *work, const struct hl_perf_key *key, hl_node_id node)
-{
-    struct hl_place line = { .file = key->file, .line = key->line, .caller = HL_NONE };
-    hl_place_id place = key->file ? hl_find_place(work->profile, line) : HL_NONE;
-    return hl_find_site_in(work->profile, node, place);
-}
-
 static hl_thread_id thread_of(struct charging *work, const struct hl_perf_key *key)
 {
     struct hl_thread thread = { .pid = HL_NONE,
@@ -129,7 +123,7 @@ static void charge_rows(struct charging *work, size_t series)
     for (size_t row = 0; row < rows; row++)
         nodes[row] = tally_row(work, &keys[row], hl_perf_listing_values(listing, row, series));
     for (size_t row = 0; row < rows; row++)
-        sites[row] = site_of(work, &keys[row], nodes[row]);
+        sites[row] = hl_find_line_site(work->profile, nodes[row], keys[row].file, keys[row].line);
     for (size_t row = 0; row < rows; row++) {
         const struct hl_perf_values *values = hl_perf_listing_values(listing, row, series);
         struct hl_cost cost = { .site = sites[row],
@@ -197,23 +191,4 @@ void hl_perf_charge_series(const struct hl_perf_listing *listing, size_t series,
     HL_VEC_FREE(&work.tallies);
     hl_map_free(&work.modules);
     hl_map_free(&work.latest_namesake);
-}
-
-void hl_perf_mark_program(struct hl_profile *profile)
-{
-    double *costs = HL_NEW(double, profile->modules.count);
-    HL_EACH (const struct hl_cost, cost, &profile->events.at[profile->default_event].costs) {
-        hl_module_id module = profile->sites.at[cost->site].module;
-        if (module != HL_NONE)
-            costs[module] += cost->weight.count;
-    }
-    hl_module_id program = HL_NONE;
-    for (hl_module_id id = 0; id < profile->modules.count; id++) {
-        if (profile->modules.at[id].is_program &&
-            (program == HL_NONE || costs[id] > costs[program]))
-            program = id;
-    }
-    for (hl_module_id id = 0; id < profile->modules.count; id++)
-        profile->modules.at[id].is_program = id == program;
-    free(costs);
 }

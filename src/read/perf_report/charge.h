@@ -11,7 +11,4 @@
 void hl_perf_charge_series(const struct hl_perf_listing *listing, size_t series,
                            struct hl_profile *profile, struct hl_map *namesakes);
 
-/* Of the objects that could be the program, keeps the costliest under the default event. */
-void hl_perf_mark_program(struct hl_profile *profile);
-
 #endif

@@ -2,13 +2,14 @@
 
 #include "read/events.h"
 #include "read/perf_report/charge.h"
+#include "read/program.h"
 
 static void close_runs(struct hl_perf_runs *runs)
 {
     for (size_t i = 0; i < runs->open_count; i++) {
         struct hl_profile *profile = runs->open[i].profile;
         hl_choose_default_event(profile, runs->samples.at);
-        hl_perf_mark_program(profile);
+        hl_choose_program(profile);
         for (hl_node_id node = 0; runs->open_count > 1 && node < profile->nodes.count; node++)
             profile->nodes.at[node].pairing = node + 1;
         hl_map_free(&runs->open[i].namesakes);

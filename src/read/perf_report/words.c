@@ -1,5 +1,7 @@
 #include "read/perf_report/words.h"
 
+#include "read/lines.h"
+
 bool hl_perf_is_comment(struct hl_str line, struct hl_str *text)
 {
     line = hl_perf_skip_space(line);
@@ -94,15 +96,6 @@ size_t hl_perf_find_symbol_cell(struct hl_str text)
     return hl_str_starts(address, "0x") ? (size_t)(address.at - text.at) : mark;
 }
 
-static bool parse_id(struct hl_str text, uint32_t *id)
-{
-    uint64_t value;
-    if (!hl_parse_uint(hl_str_trim(text), &value) || value >= HL_NONE)
-        return false;
-    *id = (uint32_t)value;
-    return true;
-}
-
 bool hl_perf_parse_thread(struct hl_str cell, uint32_t *tid, struct hl_str *command)
 {
     struct hl_str number;
@@ -110,8 +103,8 @@ bool hl_perf_parse_thread(struct hl_str cell, uint32_t *tid, struct hl_str *comm
         *tid = HL_NONE;
         return true;
     }
-    return (hl_str_split(cell, ':', &number, command) && parse_id(number, tid)) ||
-           (hl_str_split_last(cell, ':', command, &number) && parse_id(number, tid));
+    return (hl_str_split(cell, ':', &number, command) && hl_parse_id(number, tid)) ||
+           (hl_str_split_last(cell, ':', command, &number) && hl_parse_id(number, tid));
 }
 
 bool hl_perf_parse_line(struct hl_str cell, struct hl_str *file, uint32_t *line)
@@ -120,7 +113,7 @@ bool hl_perf_parse_line(struct hl_str cell, struct hl_str *file, uint32_t *line)
     /* A remark can follow: "grid.c:40 (discriminator 2)". */
     cell = hl_str_slice(cell, 0, hl_str_find(cell, HL_STR(" (")));
     if (!hl_str_split_last(cell, ':', &name, &number) || !name.length || hl_str_is(name, "??") ||
-        !parse_id(number, line) || *line == 0)
+        !hl_parse_id(number, line) || *line == 0)
         return false;
     *file = name;
     return true;
