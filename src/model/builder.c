@@ -245,6 +245,17 @@ void hl_set_fact(struct hl_profile *profile, const char *key, struct hl_str valu
     HL_PUSH(&profile->facts, fact);
 }
 
+void hl_set_factf(struct hl_profile *profile, const char *key, const char *format, ...)
+{
+    struct hl_buf value = { 0 };
+    va_list arguments;
+    va_start(arguments, format);
+    hl_buf_vprintf(&value, format, arguments);
+    va_end(arguments);
+    hl_set_fact(profile, key, hl_buf_str(&value));
+    hl_buf_free(&value);
+}
+
 void hl_add_note(struct hl_profile *profile, const char *format, ...)
 {
     enum { MOST_NOTES = 50 };

@@ -53,6 +53,8 @@ void hl_charge(struct hl_profile *profile, hl_event_id event, struct hl_cost cos
 
 /* Sets a fact for the run information. An empty value sets nothing. */
 void hl_set_fact(struct hl_profile *profile, const char *key, struct hl_str value);
+HL_PRINTF(3, 4)
+void hl_set_factf(struct hl_profile *profile, const char *key, const char *format, ...);
 /* A note that is there already is not repeated. */
 HL_PRINTF(2, 3) void hl_add_note(struct hl_profile *profile, const char *format, ...);
 

@@ -76,18 +76,6 @@ bool hl_job_launch_add(struct job_launch *launch, struct job_part *part, uint32_
     return true;
 }
 
-static HL_PRINTF(3, 4) void state(struct hl_profile *profile, const char *key, const char *format,
-                                  ...)
-{
-    struct hl_buf value = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&value, format, arguments);
-    va_end(arguments);
-    hl_set_fact(profile, key, hl_buf_str(&value));
-    hl_buf_free(&value);
-}
-
 static void state_shared_facts(const struct job_launch *launch)
 {
     enum { MOST_FACTS = 100 };
@@ -101,7 +89,8 @@ static void state_shared_facts(const struct job_launch *launch)
         if (fact.ranks == launch->ranks.entries.count)
             hl_set_fact(job, key.at, hl_name_str(job->names, fact.text));
         else
-            state(job, key.at, "%s (rank %u)", hl_name_text(job->names, fact.text), fact.rank);
+            hl_set_factf(job, key.at, "%s (rank %u)", hl_name_text(job->names, fact.text),
+                         fact.rank);
     }
 }
 
@@ -110,11 +99,11 @@ static void state_census(const struct job_launch *launch)
     struct hl_profile *job = launch->profile;
     size_t hosts = launch->hosts.entries.count, ranks = launch->ranks.entries.count;
     if (hosts > 1)
-        state(job, HL_FACT_HOST, "%s and %zu more",
-              hl_name_text(job->names, (hl_name)launch->hosts.entries.at[0].key), hosts - 1);
+        hl_set_factf(job, HL_FACT_HOST, "%s and %zu more",
+                     hl_name_text(job->names, (hl_name)launch->hosts.entries.at[0].key), hosts - 1);
     if (launch->threads)
-        state(job, HL_FACT_THREADS, "%" PRIu64, launch->threads);
-    state(job, HL_FACT_RANKS, "%zu", HL_MAX(ranks, launch->size));
+        hl_set_factf(job, HL_FACT_THREADS, "%" PRIu64, launch->threads);
+    hl_set_factf(job, HL_FACT_RANKS, "%zu", HL_MAX(ranks, launch->size));
 }
 
 static void state_laggard(struct hl_profile *job, const char *key, struct hl_laggard slowest,
@@ -138,8 +127,8 @@ static void state_balance(struct hl_profile *job)
     if (!hl_balance_ranks(&balance, job, &job->events.at[job->default_event]))
         return;
     if (balance.mean.mpi > 0)
-        state(job, "in MPI", "%.1f%% of the cost, with its waiting",
-              100 * balance.mean.mpi / (balance.mean.work + balance.mean.waiting));
+        hl_set_factf(job, "in MPI", "%.1f%% of the cost, with its waiting",
+                     100 * balance.mean.mpi / (balance.mean.work + balance.mean.waiting));
     state_laggard(job, "slowest rank", balance.slowest_rank, balance.mean);
     if (balance.hosts > 1)
         state_laggard(job, "slowest host", balance.slowest_host, balance.mean);

@@ -2,17 +2,6 @@
 
 #include <inttypes.h>
 
-void hl_perf_set_fact(struct hl_profile *profile, const char *key, const char *format, ...)
-{
-    struct hl_buf value = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&value, format, arguments);
-    va_end(arguments);
-    hl_set_fact(profile, key, hl_buf_str(&value));
-    hl_buf_free(&value);
-}
-
 static uint32_t take_u32(struct hl_str *rest)
 {
     return u32_at(take_bytes(rest, sizeof(uint32_t)), 0);
@@ -70,19 +59,19 @@ void hl_perf_take_feature(struct perf_recording *recording, uint64_t feature, st
         hl_set_fact(profile, "kernel", text);
         break;
     case FEATURE_VERSION:
-        hl_perf_set_fact(profile, HL_FACT_PROFILER, "perf %.*s", HL_STR_ARG(text));
+        hl_set_factf(profile, HL_FACT_PROFILER, "perf %.*s", HL_STR_ARG(text));
         break;
     case FEATURE_ARCHITECTURE:
         hl_set_fact(profile, "architecture", text);
         break;
     case FEATURE_CPU_COUNT: /* those that there are, then those that are online */
-        hl_perf_set_fact(profile, "logical CPUs", "%" PRIu32, u32_at(body, sizeof(uint32_t)));
+        hl_set_factf(profile, "logical CPUs", "%" PRIu32, u32_at(body, sizeof(uint32_t)));
         break;
     case FEATURE_CPU:
         hl_set_fact(profile, HL_FACT_CPU, text);
         break;
     case FEATURE_MEMORY: /* in KiB */
-        hl_perf_set_fact(profile, "memory", "%.1f GiB", (double)u64_at(body, 0) / (1 << 20));
+        hl_set_factf(profile, "memory", "%.1f GiB", (double)u64_at(body, 0) / (1 << 20));
         break;
     case FEATURE_ARGUMENTS:
         take_arguments(recording, body);
@@ -91,7 +80,7 @@ void hl_perf_take_feature(struct perf_recording *recording, uint64_t feature, st
         take_event_names(recording, body);
         break;
     case FEATURE_NUMA:
-        hl_perf_set_fact(profile, "NUMA nodes", "%" PRIu32, u32_at(body, 0));
+        hl_set_factf(profile, "NUMA nodes", "%" PRIu32, u32_at(body, 0));
         break;
     default:
         break;

@@ -24,7 +24,4 @@ enum perf_feature {
  */
 void hl_perf_take_feature(struct perf_recording *recording, uint64_t feature, struct hl_str body);
 
-HL_PRINTF(3, 4)
-void hl_perf_set_fact(struct hl_profile *profile, const char *key, const char *format, ...);
-
 #endif

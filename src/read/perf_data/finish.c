@@ -91,9 +91,9 @@ static void state_threads(struct hl_profile *profile)
         }
     }
     if (threads.entries.count)
-        hl_perf_set_fact(profile, HL_FACT_THREADS, "%zu", threads.entries.count);
+        hl_set_factf(profile, HL_FACT_THREADS, "%zu", threads.entries.count);
     if (processes.entries.count > 1)
-        hl_perf_set_fact(profile, "processes", "%zu", processes.entries.count);
+        hl_set_factf(profile, "processes", "%zu", processes.entries.count);
     hl_map_free(&threads);
     hl_map_free(&processes);
 }
@@ -103,12 +103,12 @@ static void state_sampling(struct hl_profile *profile, const struct perf_attr *a
     const char *scope = hl_perf_leaves_out_kernel(attr) ? ", in user code only" : "";
     double seconds_per_count = profile->events.at[profile->default_event].seconds_per_count;
     if (attr->frequency)
-        hl_perf_set_fact(profile, "sampling", "%" PRIu64 " Hz%s", attr->frequency, scope);
+        hl_set_factf(profile, "sampling", "%" PRIu64 " Hz%s", attr->frequency, scope);
     else if (attr->period)
-        hl_perf_set_fact(profile, "sampling", "every %" PRIu64 "%s", attr->period, scope);
+        hl_set_factf(profile, "sampling", "every %" PRIu64 "%s", attr->period, scope);
     if (hl_perf_likely_pace(attr) == HL_PACE_CYCLES && seconds_per_count > 0)
-        hl_perf_set_fact(profile, "CPU time", "from cycles, at a measured %.2f GHz",
-                         1e-9 / seconds_per_count);
+        hl_set_factf(profile, "CPU time", "from cycles, at a measured %.2f GHz",
+                     1e-9 / seconds_per_count);
 }
 
 /* Returns roughly what part of the samples is missing. */
@@ -120,14 +120,14 @@ static double tell_of_losses(const struct perf_recording *recording)
     HL_EACH (const struct hl_event, event, &profile->events)
         samples += event->total.samples;
     if (lost > 0)
-        hl_perf_set_fact(profile, "lost samples", "%.0f", lost);
+        hl_set_factf(profile, "lost samples", "%.0f", lost);
     if (lost > notable_loss * samples)
         hl_add_note(profile,
                     "perf lost %.0f of %.0f samples (%.1f%%). A lower rate (-F) or a larger buffer "
                     "(-m) avoids that.",
                     lost, samples, 100 * lost / samples);
     if (throttles > 0)
-        hl_perf_set_fact(profile, "times throttled", "%.0f", throttles);
+        hl_set_factf(profile, "times throttled", "%.0f", throttles);
     if (throttles > notable_loss * samples)
         hl_add_note(profile,
                     "The kernel throttled sampling %.0f time%s, so some of the run went unsampled. "
