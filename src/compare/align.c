@@ -11,7 +11,16 @@ struct hl_alignment {
     HL_VEC(struct hl_layout) layouts;
     HL_VEC(struct hl_piece) pieces;
     HL_VEC(struct hl_landmark) landmarks;
+    struct hl_map binaries; /* from compile options to the first candidate that has them */
+    bool rebuilt;           /* two binaries have the same options */
 };
+
+double hl_candidate_coverage(const struct hl_matching *matching, uint32_t candidate)
+{
+    struct hl_member member = matching->all.at[candidate].member;
+    const struct hl_figures *figures = &matching->tree->figures[member.profile];
+    return hl_known_or(hl_figure(figures, member.node, HL_COVERAGE), 0);
+}
 
 void hl_align_add_piece(struct hl_alignment *alignment, struct hl_piece piece)
 {
@@ -71,8 +80,11 @@ static void join_equal_layouts(struct hl_matching *matching, const struct hl_lay
 {
     struct hl_keyed *same = HL_NEW(struct hl_keyed, count);
     for (size_t piece = 0; piece < layouts->piece_count; piece++) {
-        for (size_t i = 0; i < count; i++)
+        struct hl_piece *kept = &layouts->pieces[piece];
+        for (size_t i = 0; i < count; i++) {
             same[i].item = layouts[i].pieces[piece].candidate;
+            kept->coverage = fmax(kept->coverage, layouts[i].pieces[piece].coverage);
+        }
         hl_join(matching, (struct hl_bucket){ same, count }, HL_SAME_LINE);
     }
     free(same);
@@ -102,9 +114,29 @@ static void align_file(struct hl_alignment *alignment, struct hl_matching *match
     const struct hl_layout *layouts = alignment->layouts.at;
     for (size_t i = 1; i < alignment->layouts.count && layouts[i].piece_count; i++) {
         for (size_t reference = 0; reference < HL_MIN(i, MOST_REFERENCES); reference++)
-            hl_pair_layouts(matching, &layouts[reference], &layouts[i]);
+            hl_pair_layouts(matching, &layouts[reference], &layouts[i], alignment->rebuilt);
     }
     alignment->layouts.count = alignment->pieces.count = alignment->landmarks.count = 0;
+    alignment->rebuilt = false;
+    hl_map_free(&alignment->binaries);
+}
+
+static void note_build(struct hl_alignment *alignment, const struct hl_matching *matching,
+                       uint32_t candidate)
+{
+    const struct hl_tree *tree = matching->tree;
+    struct hl_member member = matching->all.at[candidate].member;
+    const struct hl_profile *profile = hl_member_profile(tree, member);
+    hl_name options = profile->nodes.at[hl_function_of(profile, member.node)].options;
+    if (!options)
+        return;
+    uint32_t *first = hl_map_slot(&alignment->binaries, options);
+    if (*first == HL_NONE) {
+        *first = candidate;
+        return;
+    }
+    uint64_t binary = hl_binary_key(tree, member);
+    alignment->rebuilt |= !binary || binary != hl_binary_key(tree, matching->all.at[*first].member);
 }
 
 /* Leaves each with the key (file, profile). */
@@ -128,6 +160,7 @@ void hl_align(struct hl_matching *matching, hl_keyed_list *candidates, hl_lay_ou
         struct hl_bucket bucket = hl_bucket_at(candidates, next);
         HL_PUSH(&alignment.layouts, (struct hl_layout){ 0 });
         lay_out(&alignment, matching, bucket);
+        note_build(&alignment, matching, bucket.at->item);
         next += bucket.count;
         if (next == candidates->count || candidates->at[next].key >> 32 != bucket.at->key >> 32)
             align_file(&alignment, matching);

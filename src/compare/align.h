@@ -9,6 +9,7 @@
 struct hl_piece {
     uint32_t candidate;
     uint32_t line, last_line;
+    double coverage;        /* with its copies; 0 if unknown */
     hl_name name;           /* or 0. Equal names speak for a pair, but do not settle it */
     bool shares_name;       /* with its neighbours, as inlined loops do: then only on equal lines */
     uint32_t scheme, owner; /* pieces of one scheme with different owners are never a pair */
@@ -21,6 +22,9 @@ struct hl_landmark {
 };
 
 struct hl_alignment;
+
+/* For a piece. */
+double hl_candidate_coverage(const struct hl_matching *matching, uint32_t candidate);
 
 /* Both come by rising line; no two pieces on the same one. A landmark on line 0 is left out. */
 void hl_align_add_piece(struct hl_alignment *alignment, struct hl_piece piece);

@@ -92,7 +92,9 @@ static void enter_by_line(struct gathering *gathering, hl_row_id row)
     const struct hl_tree *tree = gathering->tree;
     const struct hl_node *node = hl_row_located_node(tree, row);
     uint64_t line = hl_line_identity(tree, node);
-    if (line && tree->identities->edited[hl_file_identity(tree, node)])
+    if (hl_map_get(&tree->identities->disputed, line) != HL_NONE)
+        enter(gathering, row, hl_pair(HL_NONE, row));
+    else if (line && tree->identities->edited[hl_file_identity(tree, node)])
         enter_by_edited_line(gathering, row, line);
     else
         enter(gathering, row, line);

@@ -175,5 +175,6 @@ void hl_identities_free(struct hl_identities *identities)
     free(identities->files);
     free(identities->edited);
     hl_map_free(&identities->has_file);
+    hl_map_free(&identities->disputed);
     free(identities);
 }

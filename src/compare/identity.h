@@ -10,6 +10,7 @@ struct hl_identities {
     uint32_t *files;        /* [name of a node's file] */
     bool *edited;           /* [file]: some function is on other lines in another profile */
     struct hl_map has_file; /* has the key (profile, file) where that is so */
+    struct hl_map disputed; /* has the lines that may hold another region in each profile */
     size_t profile_count;
 };
 

@@ -180,8 +180,7 @@ void hl_match_as_input_says(struct hl_matching *matching)
     hl_run_pass(matching, &(struct hl_pass){ input_key, HL_SAID_BY_INPUT, NULL });
 }
 
-/* The same for the modules of one build, or else of one run's repeats; 0 if that is unknown. */
-static uint64_t binary_key(const struct hl_tree *tree, struct hl_member member)
+uint64_t hl_binary_key(const struct hl_tree *tree, struct hl_member member)
 {
     const struct hl_profile *profile = hl_member_profile(tree, member);
     hl_module_id module = hl_member_node(tree, member)->module;
@@ -198,7 +197,7 @@ static uint64_t key_within_binary(struct hl_matching *matching, uint32_t candida
     const struct hl_tree *tree = matching->tree;
     struct hl_member member = matching->all.at[candidate].member;
     const struct hl_node *node = hl_member_node(tree, member);
-    uint64_t binary = binary_key(tree, member), line = hl_line_identity(tree, node);
+    uint64_t binary = hl_binary_key(tree, member), line = hl_line_identity(tree, node);
     if (!binary || (!node->name && node->number == HL_NONE && !line))
         return 0;
     return hl_hash(hl_hash(hl_hash(0, binary), line), hl_pair(node->name, node->number));

@@ -34,6 +34,7 @@ struct hl_candidate {
     uint8_t evidence;  /* of a leader: the weakest that its row rests on */
     bool innermost;    /* it holds no loop */
     bool placed;       /* a region that has been held against the others by its line */
+    bool disputed;     /* it would have paired, but an edit may have put another in its place */
 };
 
 typedef HL_VEC(struct hl_keyed) hl_keyed_list;
@@ -96,6 +97,9 @@ void hl_run_pass(struct hl_matching *matching, const struct hl_pass *pass);
 /* Spares later passes the functions that can add nothing: those of a row that has every profile,
  * and those that are just like the leader of their row. */
 void hl_close_settled(struct hl_matching *matching);
+
+/* The same for the modules of one build, or else of one run's repeats; 0 if that is unknown. */
+uint64_t hl_binary_key(const struct hl_tree *tree, struct hl_member member);
 
 /* Follows each node's `pairing`. */
 void hl_match_as_input_says(struct hl_matching *matching);

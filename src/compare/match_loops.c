@@ -64,6 +64,7 @@ static size_t add_copies(struct hl_alignment *alignment, struct hl_matching *mat
     do {
         uint32_t copy = loops.at[count++].item;
         piece.last_line = HL_MAX(piece.last_line, hl_candidate_node(matching, copy)->last_line);
+        piece.coverage += hl_candidate_coverage(matching, copy);
         piece.loose |= matching->all.at[copy].innermost;
     } while (count < loops.count &&
              is_copy(matching, loops.at[count - 1].item, loops.at[count].item));

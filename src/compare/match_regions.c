@@ -20,6 +20,7 @@ static void add_region(struct hl_alignment *alignment, struct hl_matching *match
         alignment, (struct hl_piece){ .candidate = candidate,
                                       .line = node->line,
                                       .last_line = node->last_line,
+                                      .coverage = hl_candidate_coverage(matching, candidate),
                                       .name = node->name,
                                       .scheme = (uint32_t)spelling->scheme,
                                       .owner = spelling->suffix ? (uint32_t)spelling->word : 0 });
@@ -49,6 +50,16 @@ static void lay_out_regions(struct hl_alignment *alignment, struct hl_matching *
     }
 }
 
+static void note_disputed_lines(const struct hl_matching *matching, const hl_keyed_list *functions)
+{
+    const struct hl_tree *tree = matching->tree;
+    HL_EACH (const struct hl_keyed, function, functions) {
+        uint64_t line = hl_line_identity(tree, hl_candidate_node(matching, function->item));
+        if (matching->all.at[function->item].disputed)
+            *hl_map_slot(&tree->identities->disputed, line) = true;
+    }
+}
+
 void hl_match_regions(struct hl_matching *matching)
 {
     const struct hl_tree *tree = matching->tree;
@@ -66,6 +77,7 @@ void hl_match_regions(struct hl_matching *matching)
             HL_PUSH(&functions, (struct hl_keyed){ .item = i });
     }
     hl_align(matching, &functions, lay_out_regions);
+    note_disputed_lines(matching, &functions);
     HL_VEC_FREE(&functions);
     hl_map_free(&files);
 }

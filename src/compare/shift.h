@@ -6,12 +6,14 @@
 
 /* One profile's view of a file. */
 struct hl_layout {
-    const struct hl_piece *pieces;
+    struct hl_piece *pieces;
     const struct hl_landmark *landmarks;
     size_t piece_count, landmark_count;
 };
 
+/* `rebuilt` says that one compiler with the same options made several binaries of this code, so
+ * that where layouts differ, an edit is the likely cause. */
 void hl_pair_layouts(struct hl_matching *matching, const struct hl_layout *left,
-                     const struct hl_layout *right);
+                     const struct hl_layout *right, bool rebuilt);
 
 #endif

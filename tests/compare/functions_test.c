@@ -299,6 +299,43 @@ static void regions_without_lines_pair_by_name_alone(void **state)
                                                          "f - 4\n");
 }
 
+static void a_region_added_among_its_like_leaves_them_and_their_groups_apart(void **state)
+{
+    given_run(*state, "f._omp_fn.0 | app | a.c:3-4 | 8 options=gcc\n"
+                      "f._omp_fn.1 | app | a.c:5-6 | 2 options=gcc\n");
+    given_run(*state, "f._omp_fn.0 | app | a.c:3-4 | 1 options=gcc\n"
+                      "f._omp_fn.1 | app | a.c:5-6 | 8 options=gcc\n"
+                      "f._omp_fn.2 | app | a.c:7-8 | 2 options=gcc\n");
+    assert_string_equal(table_of(*state, HL_BY_SOURCE), "a.c:7 - 2\n"
+                                                        " f._omp_fn.2 - 2\n"
+                                                        "a.c:3 8 -\n"
+                                                        " f._omp_fn.0 8 -\n"
+                                                        "a.c:5 2 -\n"
+                                                        " f._omp_fn.1 2 -\n"
+                                                        "a.c:3 - 1\n"
+                                                        " f._omp_fn.0 - 1\n"
+                                                        "a.c:5 - 8\n"
+                                                        " f._omp_fn.1 - 8\n");
+}
+
+static void an_extra_region_between_unmoved_functions_is_no_edit(void **state)
+{
+    given_run(*state, "g | app | a.c:1 | 1\n"
+                      "h | app | a.c:20 | 1\n"
+                      "f._omp_fn.0 | app | a.c:3-4 | 8 options=gcc\n"
+                      "f._omp_fn.1 | app | a.c:5-6 | 2 options=gcc\n");
+    given_run(*state, "g | app | a.c:1 | 1\n"
+                      "h | app | a.c:20 | 1\n"
+                      "f._omp_fn.0 | app | a.c:3-4 | 1 options=gcc\n"
+                      "f._omp_fn.1 | app | a.c:5-6 | 8 options=gcc\n"
+                      "f._omp_fn.2 | app | a.c:7-8 | 2 options=gcc\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "g 1 1\n"
+                                                         "h 1 1\n"
+                                                         "f._omp_fn.0 8 1\n"
+                                                         "f._omp_fn.1 2 8\n"
+                                                         "f._omp_fn.2 - 2\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -334,6 +371,8 @@ int main(void)
         RUNS_TEST(renumbered_regions_follow_their_lines),
         RUNS_TEST(regions_of_two_functions_never_pair),
         RUNS_TEST(regions_without_lines_pair_by_name_alone),
+        RUNS_TEST(a_region_added_among_its_like_leaves_them_and_their_groups_apart),
+        RUNS_TEST(an_extra_region_between_unmoved_functions_is_no_edit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

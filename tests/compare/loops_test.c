@@ -203,6 +203,119 @@ static void the_pairing_of_an_input_wins_over_lines(void **state)
                                                          " loop a.c:7 2 1\n");
 }
 
+static void a_loop_added_among_its_like_leaves_them_apart(void **state)
+{
+    given_run(*state, "f | app | a.c:6-9 | 9 options=gcc\n"
+                      " | a.c:7 | 1\n"
+                      " | a.c:8 | 2\n");
+    given_run(*state, "f | app | a.c:6-10 | 9 options=gcc\n"
+                      " | a.c:7 | 1\n"
+                      " | a.c:8 | 3\n"
+                      " | a.c:9 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:7 1 -\n"
+                                                         " loop a.c:8 2 -\n"
+                                                         " loop a.c:7 - 1\n"
+                                                         " loop a.c:8 - 3\n"
+                                                         " loop a.c:9 - 2\n");
+}
+
+static void a_loop_removed_from_its_like_leaves_them_apart_under_any_compiler(void **state)
+{
+    given_run(*state, "f | app | a.c:6-30 | 9 options=gcc\n"
+                      " | a.c:10-12 | 1\n"
+                      " | a.c:20-22 | 2\n");
+    given_run(*state, "f | app | a.c:6-21 | 9 options=clang\n"
+                      " | a.c:10-12 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:10-12 1 -\n"
+                                                         " loop a.c:20-22 2 -\n"
+                                                         " loop a.c:10-12 - 2\n");
+}
+
+static void lengths_settle_which_loop_was_added(void **state)
+{
+    given_run(*state, "f | app | a.c:6-20 | 9 options=gcc\n"
+                      " | a.c:7-8 | 1\n"
+                      " | a.c:10-14 | 2\n");
+    given_run(*state, "f | app | a.c:6-24 | 9 options=gcc\n"
+                      " | a.c:7-8 | 1\n"
+                      " | a.c:10-12 | 3\n"
+                      " | a.c:14-18 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:7-8 1 1\n"
+                                                         " loop a.c:10-14 2 2\n"
+                                                         " loop a.c:10-12 - 3\n");
+}
+
+static void a_second_edit_does_not_hide_an_added_loop(void **state)
+{
+    given_run(*state, "f | app | a.c:6-20 | 9 options=gcc\n"
+                      " | a.c:7-8 | 1\n"
+                      " | a.c:10-14 | 2\n");
+    given_run(*state, "f | app | a.c:6-40 | 9 options=gcc\n"
+                      " | a.c:7-8 | 1\n"
+                      " | a.c:10-14 | 3\n"
+                      " | a.c:16-20 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:7-8 1 1\n"
+                                                         " loop a.c:10-14 2 -\n"
+                                                         " loop a.c:10-14 - 3\n"
+                                                         " loop a.c:16-20 - 2\n");
+}
+
+static void a_loop_added_to_an_inlined_function_leaves_its_like_apart(void **state)
+{
+    given_run(*state, "f | app | a.c:6-20 | 9 options=gcc\n"
+                      " g | g.h:3 | 2\n");
+    given_run(*state, "f | app | a.c:6-20 | 9 options=gcc\n"
+                      " g | g.h:3 | 3\n"
+                      " g | g.h:4 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop g.h:3 in g 2 -\n"
+                                                         " loop g.h:3 in g - 3\n"
+                                                         " loop g.h:4 in g - 2\n");
+}
+
+static void another_compilers_span_and_extra_loop_are_no_edit(void **state)
+{
+    given_run(*state, "f | app | a.c:6-20 | 9 options=gcc\n"
+                      " | a.c:7 | 1\n"
+                      " | a.c:8 | 2\n");
+    given_run(*state, "f | app | a.c:6-22 | 9 options=clang\n"
+                      " | a.c:7 | 1\n"
+                      " | a.c:8 | 3\n"
+                      " | a.c:15 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:7 1 1\n"
+                                                         " loop a.c:8 2 3\n"
+                                                         " loop a.c:15 - 2\n");
+}
+
+static void an_extra_loop_in_an_unchanged_span_is_no_edit(void **state)
+{
+    given_run(*state, "f | app | a.c:6-10 | 9 options=gcc\n"
+                      " | a.c:8 | 2\n");
+    given_run(*state, "f | app | a.c:6-10 | 9 options=gcc\n"
+                      " | a.c:8 | 3\n"
+                      " | a.c:9 | 2\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:8 2 3\n"
+                                                         " loop a.c:9 - 2\n");
+}
+
+static void a_stray_sample_does_not_part_a_hot_pair(void **state)
+{
+    given_run(*state, "f | app | a.c:6-10 | 9 options=gcc\n"
+                      " | a.c:8 | 8\n");
+    given_run(*state, "f | app | a.c:6-15 | 9 options=gcc\n"
+                      " | a.c:8 | 7\n"
+                      " | a.c:9 | 0.25\n");
+    assert_string_equal(table_of(*state, HL_BY_NOTHING), "f 9 9\n"
+                                                         " loop a.c:8 8 7\n"
+                                                         " loop a.c:9 - 0.25\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +336,14 @@ int main(void)
         RUNS_TEST(two_loops_of_one_inlined_function_stay_apart),
         RUNS_TEST(loops_known_by_address_pair_only_within_one_build),
         RUNS_TEST(the_pairing_of_an_input_wins_over_lines),
+        RUNS_TEST(a_loop_added_among_its_like_leaves_them_apart),
+        RUNS_TEST(a_loop_removed_from_its_like_leaves_them_apart_under_any_compiler),
+        RUNS_TEST(lengths_settle_which_loop_was_added),
+        RUNS_TEST(a_second_edit_does_not_hide_an_added_loop),
+        RUNS_TEST(a_loop_added_to_an_inlined_function_leaves_its_like_apart),
+        RUNS_TEST(another_compilers_span_and_extra_loop_are_no_edit),
+        RUNS_TEST(an_extra_loop_in_an_unchanged_span_is_no_edit),
+        RUNS_TEST(a_stray_sample_does_not_part_a_hot_pair),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,8 +22,8 @@ int runs_teardown(void **state);
  *
  *     NAME | MODULE | FILE:LINE-LAST | SECONDS [KEY=VALUE...]
  *
- * Any field but the last can be empty, and loops leave out the module. The keys are `id`, `pairing`
- * and the ids of metrics. The run lasts as long as its functions together. */
+ * Any field but the last can be empty, and loops leave out the module. The keys are `id`,
+ * `pairing`, `options` and the ids of metrics. The run lasts as long as its functions together. */
 HL_PRINTF(2, 3) struct hl_profile *given_run(struct runs *runs, const char *format, ...);
 
 /* Makes the last `count` runs the repeats of one. */
