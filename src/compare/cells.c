@@ -49,17 +49,37 @@ void hl_sum_cache_free(struct hl_sum_cache *cache)
     free(cache);
 }
 
+static int by_function_and_key(const void *left, const void *right)
+{
+    const struct hl_share *a = left, *b = right;
+    return HL_ORDER(hl_pair(a->function, a->key), hl_pair(b->function, b->key));
+}
+
+/* Each of thousands of threads can have a name of its own, so these are not searched one by one. */
+static double part_in_command(const struct hl_figures *figures, hl_node_id node, hl_name command)
+{
+    struct hl_share wanted = { hl_function_of(figures->profile, node), command, 0 };
+    const struct hl_share *found =
+        figures->commands.count ? bsearch(&wanted, figures->commands.at, figures->commands.count,
+                                          sizeof wanted, by_function_and_key)
+                                : NULL;
+    return found ? found->fraction : HL_UNKNOWN;
+}
+
 /* The part of a member that belongs to the group; unknown if it is not in it at all. */
 static double part_in(const struct hl_groups *groups, uint32_t group, struct hl_member member)
 {
     if (group == HL_NONE ||
         (groups->grouping != HL_BY_CATEGORY && groups->grouping != HL_BY_COMMAND))
         return 1;
+    hl_name key = groups->all.at[group].key;
+    if (groups->grouping == HL_BY_COMMAND && key)
+        return part_in_command(&groups->tree->figures[member.profile], member.node, key);
     struct hl_share whole;
     const struct hl_share *shares;
     size_t count = hl_member_shares(groups->tree, member, groups->grouping, &whole, &shares);
     for (size_t i = 0; i < count; i++) {
-        if (shares[i].key == groups->all.at[group].key)
+        if (shares[i].key == key)
             return shares[i].fraction;
     }
     return HL_UNKNOWN;
@@ -191,9 +211,8 @@ unsigned hl_item_marks(const struct hl_groups *groups, struct hl_item item, uint
     unsigned marks = 0;
     for (uint32_t i = 0; i < own->profile_count; i++)
         marks |= sum_of(groups, item, own->first_profile + i, MARKS).marks;
-    for (uint32_t p = 0; p < study->profiles.count; p++) {
-        const struct hl_profile *profile = study->profiles.at[p];
-        if (profile->unplaced && profile->input == input && sum_of(groups, item, p, MARKS).members)
+    HL_EACH (const uint32_t, p, &groups->tree->unplaced) {
+        if (study->profiles.at[*p]->input == input && sum_of(groups, item, *p, MARKS).members)
             marks |= HL_CELL_UNPLACED;
     }
     return marks;
@@ -210,12 +229,8 @@ static void add_unplaced(const struct hl_tree *tree, hl_row_id row, hl_member_li
 
 void hl_item_unplaced(const struct hl_groups *groups, struct hl_item item, hl_member_list *out)
 {
-    const struct hl_study *study = groups->tree->study;
-    bool any = false;
-    for (uint32_t p = 0; p < study->profiles.count; p++)
-        any |= study->profiles.at[p]->unplaced;
     out->count = 0;
-    if (!any)
+    if (!groups->tree->unplaced.count)
         return;
     if (item.row != HL_NONE) {
         add_unplaced(groups->tree, item.row, out);

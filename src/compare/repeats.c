@@ -8,8 +8,8 @@ static double statistic(double *values, size_t count, enum hl_stat stat)
         return hl_median(values, count);
     double least = values[0], most = values[0], sum = 0;
     for (size_t i = 0; i < count; i++) {
-        least = fmin(least, values[i]);
-        most = fmax(most, values[i]);
+        least = HL_MIN(least, values[i]);
+        most = HL_MAX(most, values[i]);
         sum += values[i];
     }
     return stat == HL_STAT_MIN ? least : stat == HL_STAT_MAX ? most : sum / (double)count;

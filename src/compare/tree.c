@@ -168,6 +168,8 @@ void hl_tree_build(struct hl_tree *tree, struct hl_study *study, const struct hl
     for (size_t p = 0; p < profiles; p++) {
         hl_figures_make(&tree->figures[p], study->profiles.at[p], &tree->query);
         tree->row_of[p] = hl_alloc_indexes(study->profiles.at[p]->nodes.count);
+        if (study->profiles.at[p]->unplaced)
+            HL_PUSH(&tree->unplaced, (uint32_t)p);
     }
     tree->amount = common_amount(tree);
     tree->run_of = runs_of_profiles(study);
@@ -187,28 +189,34 @@ void hl_tree_free(struct hl_tree *tree)
     free(tree->figures);
     free(tree->row_of);
     free(tree->run_of);
+    HL_VEC_FREE(&tree->unplaced);
     hl_identities_free(tree->identities);
     HL_VEC_FREE(&tree->rows);
     HL_VEC_FREE(&tree->members);
     *tree = (struct hl_tree){ 0 };
 }
 
+/* Members spread nearly evenly over the profiles that they span, so stepping from a guess is
+ * faster than bisecting. */
 size_t hl_row_members_in(const struct hl_tree *tree, hl_row_id row, uint32_t profile,
                          const struct hl_member **first)
 {
-    const struct hl_member *members = hl_row_members(tree, row);
-    size_t count = tree->rows.at[row].member_count, low = 0, high = count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (members[middle].profile < profile)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (high < count && members[high].profile == profile)
-        high++;
-    *first = &members[low];
-    return high - low;
+    const struct hl_member *members = *first = hl_row_members(tree, row);
+    uint32_t count = tree->rows.at[row].member_count;
+    uint32_t lowest = members[0].profile, highest = members[count - 1].profile;
+    if (profile < lowest || profile > highest)
+        return 0;
+    size_t start =
+        profile == lowest ? 0 : (uint64_t)(profile - lowest) * (count - 1) / (highest - lowest);
+    while (members[start].profile < profile)
+        start++;
+    while (start && members[start - 1].profile >= profile)
+        start--;
+    size_t end = start;
+    while (end < count && members[end].profile == profile)
+        end++;
+    *first = &members[start];
+    return end - start;
 }
 
 const struct hl_node *hl_row_located_node(const struct hl_tree *tree, hl_row_id row)

@@ -48,9 +48,10 @@ struct hl_app {
     struct hl_buf edit_path; /* of a file that waits for the editor; else empty */
     uint32_t edit_line;
     bool pane_closed, pane_showing;
-    int pane_height; /* the most that a row has needed, so that its edge does not jump about */
-    bool untouched;  /* no key has been pressed */
-    int width;       /* of the last canvas */
+    int pane_height;      /* the most that a row has needed, so that its edge does not jump about */
+    bool untouched;       /* no key has been pressed */
+    double build_seconds; /* what building the tree again last took */
+    int width;            /* of the last canvas */
     bool ascii;
 };
 

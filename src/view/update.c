@@ -23,6 +23,7 @@ static void return_to(struct hl_app *app, struct position position)
 
 static void build_again(struct hl_app *app, struct position position, struct hl_query query)
 {
+    double start = hl_seconds_now();
     hl_header_free(&app->header);
     hl_view_query(&app->view, query);
     hl_header_make(&app->header, &app->view);
@@ -30,6 +31,7 @@ static void build_again(struct hl_app *app, struct position position, struct hl_
     if (app->untouched)
         hl_outline_start(&app->outline);
     return_to(app, position);
+    app->build_seconds = hl_seconds_now() - start;
 }
 
 void hl_app_query(struct hl_app *app, struct hl_query query)
@@ -44,10 +46,11 @@ void hl_app_complete(struct hl_app *app, enum hl_need need)
         build_again(app, position, app->view.tree.query);
 }
 
-/* Steps are many and short, and building the tree is not: do it once for a batch of them. */
+/* Steps are many and short, and building the tree is not: do it once for a batch of them. A batch
+ * lasts at least as long as a build, so that building takes at most half of the time. */
 bool hl_app_work(struct hl_app *app)
 {
-    static const double batch_seconds = 0.03;
+    double batch_seconds = fmax(0.03, app->build_seconds);
     if (app->screen)
         return false;
     struct position position = position_now(app);
@@ -95,7 +98,6 @@ void hl_app_regroup(struct hl_app *app)
     struct hl_item item = hl_outline_item(&app->outline);
     struct position position = position_now(app);
     take_next_grouping(&app->view);
-    hl_header_update(&app->header, &app->view);
     app->outline.list = (struct hl_list){ .height = app->outline.list.height };
     app->outline.name_width = 0;
     hl_outline_rebuild(&app->outline);

@@ -31,6 +31,7 @@ struct hl_tree {
     HL_VEC(struct hl_member) members;
     hl_row_id **row_of; /* [profile][node]; HL_NONE for a node without cost, and for a copy */
     uint32_t *run_of;   /* [profile]; HL_NONE for an unplaced one */
+    HL_VEC(uint32_t) unplaced; /* those profiles */
     struct hl_identities *identities;
     /* What runs are compared in: the first that all have of seconds, CPU seconds, one event's
      * counts, and shares. */

@@ -161,8 +161,9 @@ void hl_rule_unstable(struct hl_inquiry *inquiry, struct hl_draft *draft)
     enum hl_metric amount = inquiry->tree->amount;
     double most = 0;
     HL_EACH (const hl_row_id, row, &inquiry->heavy) {
-        if (*row >= inquiry->tree->function_count || !(hl_row_range(inquiry, *row) >= wide) ||
-            hl_row_figure(inquiry, *row, HL_COVERAGE) < least_coverage)
+        if (*row >= inquiry->tree->function_count ||
+            hl_row_figure(inquiry, *row, HL_COVERAGE) < least_coverage ||
+            !(hl_row_range(inquiry, *row) >= wide))
             continue;
         double excess = hl_row_figure(inquiry, *row, hl_measure_of(amount, HL_STAT_AVG)) -
                         hl_row_figure(inquiry, *row, hl_measure_of(amount, HL_STAT_MIN));
