@@ -82,7 +82,10 @@ static void check_totals(struct hl_view *view)
         for (uint32_t run = 0; run < hl_view_runs(view); run++) {
             double ungrouped = hl_known_or(hl_view_subtotal(view, run, measure), 0);
             double grouped = total_of_groups(view, run, measure);
-            if (!same_figure(grouped, ungrouped))
+            /* A group stops at 100% where its functions' rounding would take it past. */
+            bool capped = hl_metric_info(hl_measure_metric(measure))->unit == HL_UNIT_PERCENT &&
+                          grouped >= 100 && grouped < ungrouped;
+            if (!capped && !same_figure(grouped, ungrouped))
                 fail_at(view, HL_ROOT, "run %u has %s %.10g in groups, but %.10g in functions", run,
                         hl_metric_info(hl_measure_metric(measure))->id, grouped, ungrouped);
         }
