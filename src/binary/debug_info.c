@@ -1,11 +1,11 @@
 #include "binary/debug_info.h"
 
 #include "binary/line_table.h"
+#include "hotloop/base/directory.h"
 #include "hotloop/base/sort.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
-#include <sys/stat.h>
 
 enum { DEEPEST_ENTRY = 128 };
 
@@ -196,10 +196,9 @@ static void find_content(struct hl_debug_unit *unit)
     if (!name)
         return;
     struct hl_buf path = { 0 };
-    struct stat status;
     Dwarf_Die split;
     add_whole_path(&path, unit, name);
-    if (stat(hl_buf_str(&path).at, &status) == 0 && S_ISREG(status.st_mode) &&
+    if (hl_is_regular_file(hl_buf_str(&path).at) &&
         dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.addr)
         unit->content = split;
     hl_buf_free(&path);

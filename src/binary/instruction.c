@@ -1,4 +1,5 @@
 #include "binary/decoders.h"
+#include "hotloop/base/search.h"
 
 #include <capstone/capstone.h>
 
@@ -26,20 +27,19 @@ bool hl_decode_all(struct hl_instructions *out, enum hl_architecture architectur
     return valid;
 }
 
+static uint64_t instruction_address(const void *instructions, size_t index)
+{
+    return ((const struct hl_instruction *)instructions)[index].address;
+}
+
 uint32_t hl_instruction_at(const struct hl_instructions *instructions, uint64_t address)
 {
-    size_t low = 0, high = instructions->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const struct hl_instruction *instruction = &instructions->at[middle];
-        if (address < instruction->address)
-            high = middle;
-        else if (address - instruction->address >= instruction->length)
-            low = middle + 1;
-        else
-            return (uint32_t)middle;
-    }
-    return HL_NONE;
+    size_t after =
+        hl_first_above(instructions->at, instructions->count, instruction_address, address);
+    if (!after)
+        return HL_NONE;
+    const struct hl_instruction *last = &instructions->at[after - 1];
+    return address - last->address < last->length ? (uint32_t)after - 1 : HL_NONE;
 }
 
 struct hl_disassembler {

@@ -1,5 +1,6 @@
 #include "binary/source_map.h"
 
+#include "hotloop/base/search.h"
 #include "hotloop/model/builder.h"
 
 #include <dwarf.h>
@@ -7,7 +8,7 @@
 enum { DEEPEST_INLINING = 256 };
 
 /* A call that the compiler replaced with the callee's code. */
-struct hl_inlining {
+struct hl_inlined_call {
     Dwarf_Die die;
     uint32_t outer;     /* the one that holds it, or HL_NONE */
     hl_name callee;     /* these two are worked out on first need */
@@ -19,25 +20,11 @@ static Dwarf_Line *row_of(const struct hl_debug_unit *unit, size_t row)
     return unit->rows.at[row];
 }
 
-static uint64_t row_address(const struct hl_debug_unit *unit, size_t row)
+static uint64_t row_address(const void *unit, size_t row)
 {
     Dwarf_Addr address = 0;
     dwarf_lineaddr(row_of(unit, row), &address);
     return address;
-}
-
-/* The first of the rows from `low` up to `high` that is not below the address. */
-static size_t first_row_from(const struct hl_debug_unit *unit, size_t low, size_t high,
-                             uint64_t address)
-{
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (row_address(unit, middle) < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 /* All zeros for a row that only ends the code before it, or that has no line. */
@@ -67,7 +54,7 @@ static uint32_t add_inlining(struct hl_source_map *map, Dwarf_Die *die, uint32_t
     if (outer == HL_NONE && hl_is_openmp_wrapped(die))
         return outer;
     uint32_t inlining = (uint32_t)map->inlinings.count;
-    HL_PUSH(&map->inlinings, (struct hl_inlining){ *die, outer, 0, HL_NONE });
+    HL_PUSH(&map->inlinings, (struct hl_inlined_call){ *die, outer, 0, HL_NONE });
     if (!map->inlining_at)
         map->inlining_at = hl_alloc_indexes(map->end - map->start);
     Dwarf_Addr base, start, end;
@@ -102,8 +89,9 @@ void hl_source_map_open(struct hl_source_map *map, struct hl_profile *profile,
     };
     if (map->end - map->start > HL_LONGEST_FUNCTION || !(map->unit = hl_unit_at(info, map->start)))
         return;
-    map->first_row = first_row_from(map->unit, 0, map->unit->rows.count, map->start);
-    map->end_row = first_row_from(map->unit, map->first_row, map->unit->rows.count, map->end);
+    map->first_row = hl_first_from(map->unit, 0, map->unit->rows.count, row_address, map->start);
+    map->end_row =
+        hl_first_from(map->unit, map->first_row, map->unit->rows.count, row_address, map->end);
     map->has_entry = hl_unit_function_at(map->unit, map->start, &map->entry);
     if (map->has_entry)
         find_inlinings(map, &map->entry, HL_NONE, 0);
@@ -125,7 +113,7 @@ static hl_place_id place_within(struct hl_source_map *map, struct hl_place place
     place.caller = HL_NONE;
     if (index == HL_NONE)
         return hl_find_place(map->profile, place);
-    struct hl_inlining *inlining = &map->inlinings.at[index];
+    struct hl_inlined_call *inlining = &map->inlinings.at[index];
     if (inlining->caller == HL_NONE) {
         struct hl_names *names = map->profile->names;
         const char *file = hl_die_file(&inlining->die, DW_AT_call_file);
@@ -144,7 +132,7 @@ hl_place_id hl_place_at(struct hl_source_map *map, uint64_t address)
 {
     if (!map->unit)
         return HL_NONE;
-    size_t after = first_row_from(map->unit, map->first_row, map->end_row, address + 1);
+    size_t after = hl_first_from(map->unit, map->first_row, map->end_row, row_address, address + 1);
     struct hl_place place = after ? row_place(map, map->unit, after - 1) : (struct hl_place){ 0 };
     uint32_t inlining = inlining_at(map, address);
     /* Inlined code without a line of its own still has that of its call. */
@@ -159,7 +147,7 @@ struct hl_place hl_entry_line(struct hl_source_map *map)
     if (map->has_entry)
         dwarf_ranges(&map->entry, 0, &base, &start, &end);
     struct hl_place place = { 0 };
-    for (size_t row = first_row_from(unit, 0, unit->rows.count, start);
+    for (size_t row = hl_first_from(unit, 0, unit->rows.count, row_address, start);
          !place.line && row < unit->rows.count && row_address(unit, row) < end; row++)
         place = row_place(map, unit, row);
     return place;

@@ -12,7 +12,7 @@ struct hl_source_map {
     size_t first_row, end_row; /* those of the unit's line table that lie in the function */
     Dwarf_Die entry;
     bool has_entry;
-    HL_VEC(struct hl_inlining) inlinings;
+    HL_VEC(struct hl_inlined_call) inlinings;
     uint32_t *inlining_at; /* the innermost one for each byte, or HL_NONE; NULL if there are none */
 };
 

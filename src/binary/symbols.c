@@ -1,5 +1,6 @@
 #include "binary/symbols.h"
 
+#include "hotloop/base/search.h"
 #include "hotloop/base/sort.h"
 
 /* Chooses among aliases as perf does, so that both tools call a function the same. */
@@ -46,17 +47,16 @@ void hl_symbols_settle(struct hl_symbols *symbols)
     symbols->all.count = symbols->all.capacity = kept;
 }
 
+static uint64_t symbol_start(const void *symbols, size_t index)
+{
+    return ((const struct hl_symbol *)symbols)[index].start;
+}
+
 const struct hl_symbol *hl_symbols_find(const struct hl_symbols *symbols, uint64_t address)
 {
-    size_t low = 0, high = symbols->all.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (symbols->all.at[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && address < symbols->all.at[low - 1].end ? &symbols->all.at[low - 1] : NULL;
+    const struct hl_symbol *all = symbols->all.at;
+    size_t after = hl_first_above(all, symbols->all.count, symbol_start, address);
+    return after && address < all[after - 1].end ? &all[after - 1] : NULL;
 }
 
 void hl_symbols_free(struct hl_symbols *symbols)

@@ -1,6 +1,7 @@
 /* .eh_frame_hdr holds, after a header, the sorted starts of functions, each with the address of its
  * record. Every linker writes both as 32-bit distances from the section. */
 #include "binary/unwind.h"
+#include "hotloop/base/search.h"
 
 #include <dwarf.h>
 
@@ -21,24 +22,23 @@ struct hl_unwind_index hl_unwind_index_of(const struct hl_elf *elf)
                                      HL_MIN(stated, (bytes.length - HEADER) / ROW) };
 }
 
+static uint64_t function_start(const void *unwind_index, size_t row)
+{
+    const struct hl_unwind_index *index = unwind_index;
+    return index->address + hl_displacement(index->rows + row * ROW, 4);
+}
+
 bool hl_unwind_extent(const struct hl_elf *elf, const struct hl_unwind_index *index,
                       uint64_t address, struct hl_symbol *extent)
 {
-    size_t low = 0, high = index->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (index->address + hl_displacement(index->rows + middle * ROW, 4) <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (!low)
+    size_t after = hl_first_above(index, index->count, function_start, address);
+    if (!after)
         return false;
-    const char *row = index->rows + (low - 1) * ROW;
+    const char *row = index->rows + (after - 1) * ROW;
     struct hl_str record = hl_elf_bytes_at(elf, index->address + hl_displacement(row + 4, 4));
     if (record.length < SIZE_IN_RECORD + 4)
         return false;
-    *extent = (struct hl_symbol){ .start = index->address + hl_displacement(row, 4) };
+    *extent = (struct hl_symbol){ .start = function_start(index, after - 1) };
     extent->end = extent->start + hl_little_endian(record.at + SIZE_IN_RECORD, 4);
     return extent->start <= address && address < extent->end;
 }

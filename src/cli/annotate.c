@@ -1,31 +1,6 @@
 #include "hotloop/report/annotate.h"
 
-#include "cli/annotate.h"
 #include "cli/commands.h"
-#include "hotloop/model/symbol.h"
-
-static bool has_function(const struct hl_profile *profile, const char *wanted)
-{
-    struct hl_names *names = profile->names;
-    HL_EACH (const struct hl_node, node, &profile->nodes) {
-        if (node->kind != HL_FUNCTION)
-            continue;
-        struct hl_str name = hl_name_str(names, hl_readable_name(names, node->name));
-        if (hl_str_is(hl_name_str(names, node->name), wanted) || hl_str_is(name, wanted) ||
-            hl_str_is(hl_split_name(name).base, wanted))
-            return true;
-    }
-    return false;
-}
-
-bool hl_all_profiles_name(struct hl_study *study, const char *function)
-{
-    for (size_t p = 0; p < study->profiles.count; p++) {
-        if (!has_function(study->profiles.at[p], function))
-            return false;
-    }
-    return true;
-}
 
 static enum hl_status annotate(struct hl_session *session, struct hl_view *view)
 {

@@ -21,7 +21,7 @@ static enum hl_status pick_and_browse(struct hl_session *session, const struct h
     enum hl_status status =
         hl_tui_pick(tui, &texts, &paths, &session->err) ? HL_EXIT_OK : HL_EXIT_ERROR;
     for (size_t i = 0; i < paths.count; i++)
-        HL_PUSH(&session->request.inputs, (struct hl_input){ .path = paths.at[i] });
+        HL_PUSH(&session->request.inputs, (struct hl_input_path){ .path = paths.at[i] });
     if (status == HL_EXIT_OK && paths.count)
         status = browse_inputs(session, tui);
     HL_VEC_FREE(&paths);
@@ -34,7 +34,7 @@ enum hl_status hl_command_browse(struct hl_session *session)
     static const char usual_input[] = "perf.data";
     struct hl_request *request = &session->request;
     if (!request->inputs.count && access(usual_input, F_OK) == 0)
-        HL_PUSH(&request->inputs, (struct hl_input){ .path = usual_input });
+        HL_PUSH(&request->inputs, (struct hl_input_path){ .path = usual_input });
     if (!isatty(STDOUT_FILENO) || request->has_format)
         return hl_command_report(session);
     struct hl_config *config = &session->config;

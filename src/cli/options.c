@@ -234,7 +234,7 @@ static void take_operand(struct hl_request *request, const char *word)
     if (request->command == HL_ANNOTATE && !request->function)
         request->function = word;
     else
-        HL_PUSH(&request->inputs, (struct hl_input){ word, request->open_run });
+        HL_PUSH(&request->inputs, (struct hl_input_path){ word, request->open_run });
 }
 
 static void describe_for_getopt(enum hl_command command, struct option *longs,

@@ -27,7 +27,7 @@ struct hl_command_info {
 const struct hl_command_info *hl_command_info(enum hl_command command);
 
 /* An input, and the run that it is a repeat of. */
-struct hl_input {
+struct hl_input_path {
     const char *path;
     const char *run; /* the argument of its --run, or NULL; repeats of one run share the pointer */
 };
@@ -35,7 +35,7 @@ struct hl_input {
 /* What the user asked for. The texts are borrowed from argv. */
 struct hl_request {
     enum hl_command command;
-    HL_VEC(struct hl_input) inputs; /* for record, the words of the command */
+    HL_VEC(struct hl_input_path) inputs; /* for record, the words of the command */
     struct hl_view_options view;
     struct hl_load_options load;
     enum hl_format format;

@@ -23,7 +23,7 @@ static bool is_input(const struct hl_request *request, const struct stat *output
     struct stat directory = { 0 };
     hl_buf_puts(&path, request->output);
     bool has_directory = stat(dirname(path.at), &directory) == 0, found = false;
-    HL_EACH (const struct hl_input, input, &request->inputs)
+    HL_EACH (const struct hl_input_path, input, &request->inputs)
         found |= is_same_file(input->path, output) ||
                  (has_directory && is_same_file(input->path, &directory));
     hl_buf_free(&path);

@@ -1,6 +1,6 @@
-#include "cli/annotate.h"
 #include "cli/commands.h"
 #include "hotloop/base/text.h"
+#include "hotloop/model/symbol.h"
 #include "hotloop/view/narrowing.h"
 
 void hl_complain(const char *format, ...)
@@ -22,7 +22,7 @@ static bool load_inputs(struct hl_session *session)
     struct hl_study *study = &session->study;
     uint32_t first_run = 0;
     for (size_t i = 0; i < request->inputs.count; i++) {
-        const struct hl_input *input = &request->inputs.at[i];
+        const struct hl_input_path *input = &request->inputs.at[i];
         if (i == 0 || input[-1].run != input->run)
             first_run = (uint32_t)study->runs.count;
         if (!hl_load(study, input->path, &request->load, &session->err))
@@ -50,12 +50,36 @@ bool hl_session_load(struct hl_session *session)
     return loaded;
 }
 
+static bool has_function(const struct hl_profile *profile, const char *wanted)
+{
+    struct hl_names *names = profile->names;
+    HL_EACH (const struct hl_node, node, &profile->nodes) {
+        if (node->kind != HL_FUNCTION)
+            continue;
+        struct hl_str name = hl_name_str(names, hl_readable_name(names, node->name));
+        if (hl_str_is(hl_name_str(names, node->name), wanted) || hl_str_is(name, wanted) ||
+            hl_str_is(hl_split_name(name).base, wanted))
+            return true;
+    }
+    return false;
+}
+
+/* If so, annotating it need not wait for the names of modules that hardly count. */
+static bool all_have_function(const struct hl_study *study, const char *function)
+{
+    for (size_t p = 0; p < study->profiles.count; p++) {
+        if (!has_function(study->profiles.at[p], function))
+            return false;
+    }
+    return true;
+}
+
 bool hl_session_load_whole(struct hl_session *session)
 {
     struct hl_study *study = &session->study;
     if (!hl_session_load(session))
         return false;
-    if (!session->request.function || !hl_all_profiles_name(study, session->request.function))
+    if (!session->request.function || !all_have_function(study, session->request.function))
         hl_study_complete(study, HL_NEED_NAMES);
     if (session->request.has_level)
         hl_study_complete(study, HL_NEED_THREADS);

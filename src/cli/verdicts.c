@@ -22,6 +22,12 @@ enum hl_status hl_command_summary(struct hl_session *session)
 
 static enum hl_status check(struct hl_session *session, struct hl_view *view)
 {
+    static const enum hl_status statuses[] = {
+        [HL_CHECK_PASSED] = HL_EXIT_OK,
+        [HL_CHECK_SLOWER] = HL_EXIT_SLOWER,
+        [HL_CHECK_REFUSED] = HL_EXIT_ERROR,
+        [HL_CHECK_TOO_NOISY] = HL_EXIT_TOO_NOISY,
+    };
     const struct hl_request *request = &session->request;
     if (hl_view_runs(view) != 2) {
         hl_fail(&session->err,
@@ -38,7 +44,7 @@ static enum hl_status check(struct hl_session *session, struct hl_view *view)
     else
         hl_report_check(view, candidate, &result, request->slower_than, &session->output,
                         request->format == HL_FORMAT_MARKDOWN);
-    return (enum hl_status)result.outcome;
+    return statuses[result.outcome];
 }
 
 enum hl_status hl_command_check(struct hl_session *session)

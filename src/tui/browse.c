@@ -34,7 +34,7 @@ static void edit_in_app(void *app)
 
 bool hl_tui_browse(struct hl_app *app, const struct hl_tui_options *options, struct hl_error *err)
 {
-    static const struct hl_screen screen = { draw_app,     press_in_app, act_in_app,
-                                             click_in_app, work_in_app,  edit_in_app };
+    static const struct hl_screen_hooks screen = { draw_app,     press_in_app, act_in_app,
+                                                   click_in_app, work_in_app,  edit_in_app };
     return hl_run_screen(&screen, app, options, err);
 }

@@ -1,6 +1,6 @@
 #include "tui/input.h"
 
-#include "tui/pace.h"
+#include "tui/throttle.h"
 
 #include <errno.h>
 

@@ -14,7 +14,7 @@ struct hl_input {
         HL_INPUT_CLICK,
         HL_INPUT_WHEEL_UP,
         HL_INPUT_WHEEL_DOWN,
-        HL_INPUT_ANSWER, /* to the query of pace.h */
+        HL_INPUT_ANSWER, /* to the query of throttle.h */
         HL_INPUT_OTHER   /* a key that we have no name for */
     } kind;
     hl_key key;

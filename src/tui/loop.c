@@ -1,20 +1,20 @@
 #include "tui/loop.h"
 
 #include "tui/input.h"
-#include "tui/pace.h"
 #include "tui/paint.h"
 #include "tui/terminal.h"
+#include "tui/throttle.h"
 
 #include <langinfo.h>
 
 struct loop {
-    const struct hl_screen *screen;
+    const struct hl_screen_hooks *screen;
     void *self;
     struct hl_terminal terminal;
     WINDOW *keys;
     struct hl_pens pens;
     struct hl_canvas canvas;
-    struct hl_pace pace;
+    struct hl_throttle throttle;
     bool control_c_quits;
     enum { RUNNING, QUIT, LOST } state;
 };
@@ -63,10 +63,10 @@ static enum hl_effect deliver(struct loop *loop, struct hl_input input)
 /* An answer that is still on its way would be typed at the shell or the editor. */
 static void await_answer(struct loop *loop)
 {
-    for (int due_ms; (due_ms = hl_pace_due_ms(&loop->pace)) > 0;) {
+    for (int due_ms; (due_ms = hl_throttle_due_ms(&loop->throttle)) > 0;) {
         struct hl_input input = hl_input_next(loop->keys);
         if (input.kind == HL_INPUT_ANSWER)
-            hl_pace_answered(&loop->pace);
+            hl_throttle_answered(&loop->throttle);
         else if (input.kind == HL_INPUT_LOST ||
                  (input.kind == HL_INPUT_NONE && !hl_terminal_wait(&loop->terminal, due_ms)))
             return;
@@ -105,11 +105,11 @@ static bool take_input(struct loop *loop)
         if (input.kind == HL_INPUT_NONE)
             break;
         if (input.kind == HL_INPUT_ANSWER) {
-            hl_pace_answered(&loop->pace);
+            hl_throttle_answered(&loop->throttle);
             continue;
         }
         if (!any)
-            hl_pace_keys(&loop->pace);
+            hl_throttle_keys(&loop->throttle);
         any = true;
         if (input.kind == HL_INPUT_LOST)
             loop->state = LOST;
@@ -124,7 +124,7 @@ static bool take_input(struct loop *loop)
 static void run(struct loop *loop)
 {
     while (loop->state == RUNNING) {
-        int timeout_ms = hl_pace_before_drawing(&loop->pace);
+        int timeout_ms = hl_throttle_before_drawing(&loop->throttle);
         if (!timeout_ms) {
             draw(loop);
             timeout_ms = take_input(loop) || work(loop) ? 0 : -1;
@@ -135,8 +135,8 @@ static void run(struct loop *loop)
     }
 }
 
-bool hl_run_screen(const struct hl_screen *screen, void *self, const struct hl_tui_options *options,
-                   struct hl_error *err)
+bool hl_run_screen(const struct hl_screen_hooks *screen, void *self,
+                   const struct hl_tui_options *options, struct hl_error *err)
 {
     struct loop loop = { .screen = screen, .self = self };
     if (!hl_terminal_open(&loop.terminal, options->mouse, err))

@@ -5,7 +5,7 @@
 #include "hotloop/tui/tui.h"
 
 /* Each is as the function of that name in view/app.h. */
-struct hl_screen {
+struct hl_screen_hooks {
     void (*draw)(void *self, struct hl_canvas *canvas);
     enum hl_effect (*key)(void *self, hl_key key);
     enum hl_effect (*act)(void *self, enum hl_action action);
@@ -15,7 +15,7 @@ struct hl_screen {
 };
 
 /* Returns when the screen asks to quit. */
-bool hl_run_screen(const struct hl_screen *screen, void *self, const struct hl_tui_options *options,
-                   struct hl_error *err);
+bool hl_run_screen(const struct hl_screen_hooks *screen, void *self,
+                   const struct hl_tui_options *options, struct hl_error *err);
 
 #endif

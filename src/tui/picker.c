@@ -215,8 +215,8 @@ static bool look_further(void *self)
 bool hl_tui_pick(const struct hl_tui_options *options, struct hl_arena *arena, hl_text_list *paths,
                  struct hl_error *err)
 {
-    static const struct hl_screen screen = { draw_picker,     press_in_picker, act_in_picker,
-                                             click_in_picker, look_further,    NULL };
+    static const struct hl_screen_hooks screen = { draw_picker,     press_in_picker, act_in_picker,
+                                                   click_in_picker, look_further,    NULL };
     struct picker picker = { .keymap = options->keymap };
     hl_finder_start(&picker.finder, "", limits);
     hl_finder_step(&picker.finder, first_look);

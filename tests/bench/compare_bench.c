@@ -1,15 +1,13 @@
 /* Lining up many runs, against loading them; and two recordings, against `perf diff`. */
 #include "hotloop/analysis/findings.h"
-#include "hotloop/read/load.h"
 #include "support/bench.h"
 #include "support/files.h"
 #include "support/pty.h"
 #include "support/random.h"
+#include "support/recordings.h"
 
 #include <stdio.h>
 #include <unistd.h>
-
-#define HOME HOTLOOP "-recordings"
 
 enum { RUNS = 64, FUNCTIONS = 20000, TRIES = 3 };
 
@@ -48,13 +46,10 @@ struct trial {
 static void load(void *context)
 {
     struct trial *trial = context;
-    struct hl_error err;
     hl_study_free(&trial->study);
     trial->study = (struct hl_study){ 0 };
-    for (size_t run = 0; run < RUNS; run++) {
-        if (!hl_load(&trial->study, trial->paths[run], &(struct hl_load_options){ 0 }, &err))
-            hl_fatal(err.text);
-    }
+    for (size_t run = 0; run < RUNS; run++)
+        bench_load(&trial->study, trial->paths[run]);
 }
 
 static void line_up(void *context)
@@ -92,12 +87,13 @@ static void time_many_runs(struct scratch *scratch)
 /* Made once, and kept in the build directory. */
 static bool record_two_builds(struct scratch *scratch)
 {
-    struct outcome outcome = run_shell(
-        scratch, "mkdir -p " HOME " && for level in O2 O3; do out=" HOME "/solver-$level; "
-                 "test -e $out.data || { "
-                 "cc -$level -g -pthread -o $out tests/bench/workloads/solver.c -lm && "
-                 "perf record -q -N -e cpu-clock -F 25000 -o $out.new $out flat 16 && "
-                 "mv $out.new $out.data; } || exit; done");
+    struct outcome outcome =
+        run_shell(scratch, "mkdir -p " RECORDINGS " && for level in O2 O3; do out=" RECORDINGS
+                           "/solver-$level; "
+                           "test -e $out.data || { "
+                           "cc -$level -g -pthread -o $out tests/bench/workloads/solver.c -lm && "
+                           "perf record -q -N -e cpu-clock -F 25000 -o $out.new $out flat 16 && "
+                           "mv $out.new $out.data; } || exit; done");
     if (outcome.status != 0)
         printf("  skipped, since nothing can be recorded here: %s\n", outcome.err);
     return outcome.status == 0;
@@ -107,8 +103,9 @@ static double time_to_compare(struct scratch *scratch, const char *command)
 {
     double best = HL_UNKNOWN;
     for (int i = 0; i < TRIES; i++) {
-        struct outcome outcome =
-            run_shell(scratch, "exec %s " HOME "/solver-O2.data " HOME "/solver-O3.data", command);
+        struct outcome outcome = run_shell(
+            scratch, "exec %s " RECORDINGS "/solver-O2.data " RECORDINGS "/solver-O3.data",
+            command);
         best = outcome.status == 0 ? fmin(best, outcome.seconds) : best;
     }
     return best;
@@ -117,7 +114,8 @@ static double time_to_compare(struct scratch *scratch, const char *command)
 static int browse_both(void *context)
 {
     (void)context;
-    return execl(HOTLOOP, HOTLOOP, HOME "/solver-O2.data", HOME "/solver-O3.data", (char *)NULL);
+    return execl(HOTLOOP, HOTLOOP, RECORDINGS "/solver-O2.data", RECORDINGS "/solver-O3.data",
+                 (char *)NULL);
 }
 
 static void reach_first_screen(void *context)

@@ -1,5 +1,4 @@
 /* Loading the other profilers' text, against `wc -l` and callgrind_annotate. */
-#include "hotloop/read/load.h"
 #include "support/bench.h"
 #include "support/files.h"
 #include "support/random.h"
@@ -89,15 +88,6 @@ static const char *write_file(struct scratch *scratch, writer *write, long size)
     return path;
 }
 
-static void load(void *path)
-{
-    struct hl_study study = { 0 };
-    struct hl_error err;
-    if (!hl_load(&study, path, NULL, &err))
-        hl_fatal(err.text);
-    hl_study_free(&study);
-}
-
 static struct outcome open_file(struct scratch *scratch, const char *path)
 {
     return run_shell(scratch, HOTLOOP " report --limit 20 %s", path);
@@ -106,7 +96,7 @@ static struct outcome open_file(struct scratch *scratch, const char *path)
 static void measure_speed(struct scratch *scratch, const char *what, writer *write)
 {
     const char *path = write_file(scratch, write, SIZE);
-    double seconds = bench_best(TRIES, load, (void *)path);
+    double seconds = bench_best(TRIES, bench_load_and_free, (void *)path);
     double counting = run_shell(scratch, "wc -l %s", path).seconds;
     bench_line(what, "200 MB/s, or 4x wc -l", "%.0f MB/s, %.0fx wc -l", SIZE / seconds / MB,
                seconds / counting);

@@ -1,5 +1,4 @@
 /* Loading MAQAO's web page, against libxml2's parser with nothing to call. */
-#include "hotloop/read/load.h"
 #include "support/bench.h"
 #include "support/files.h"
 
@@ -79,9 +78,7 @@ static void parse_only(void *path)
 static void load(void *path)
 {
     struct hl_study study = { 0 };
-    struct hl_error err;
-    if (!hl_load(&study, path, NULL, &err))
-        hl_fatal(err.text);
+    bench_load(&study, path);
     if (study.profiles.at[0]->nodes.count != ROWS)
         hl_fatal("the page lost rows");
     hl_study_free(&study);

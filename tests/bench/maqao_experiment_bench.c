@@ -1,5 +1,4 @@
 /* How long a MAQAO experiment takes to open, against reading the files that it needs. */
-#include "hotloop/read/load.h"
 #include "support/bench.h"
 #include "support/files.h"
 #include "support/random.h"
@@ -130,9 +129,7 @@ static void open_experiment(void *context)
 {
     const struct subject *subject = context;
     struct hl_study study = { 0 };
-    struct hl_error err;
-    if (!hl_load(&study, subject->path, NULL, &err))
-        hl_fatal(err.text);
+    bench_load(&study, subject->path);
     hl_study_free(&study);
 }
 

@@ -36,20 +36,11 @@ static void take_lines(void *path)
     hl_source_close(source);
 }
 
-static void load(void *path)
-{
-    struct hl_study study = { 0 };
-    struct hl_error err;
-    if (!hl_load(&study, path, NULL, &err))
-        hl_fatal(err.text);
-    hl_study_free(&study);
-}
-
 static double measure(const char *what, const char *goal, unsigned rows, unsigned graph_lines)
 {
     struct scratch scratch = { 0 };
     void *path = (void *)write_listing(&scratch, rows, graph_lines);
-    double seconds = bench_best(TRIES, load, path);
+    double seconds = bench_best(TRIES, bench_load_and_free, path);
     bench_line(what, goal, "%.0f ms, %.0fx taking its lines", 1e3 * seconds,
                seconds / bench_best(TRIES, take_lines, path));
     scratch_free(&scratch);

@@ -1,5 +1,6 @@
 #include "support/bench.h"
 
+#include "hotloop/read/load.h"
 #include "support/files.h"
 
 #include <math.h>
@@ -36,4 +37,18 @@ double bench_best(int tries, void (*work)(void *context), void *context)
         best = fmin(best, seconds_now() - start);
     }
     return best;
+}
+
+void bench_load(struct hl_study *study, const char *path)
+{
+    struct hl_error err;
+    if (!hl_load(study, path, NULL, &err))
+        hl_fatal(err.text);
+}
+
+void bench_load_and_free(void *path)
+{
+    struct hl_study study = { 0 };
+    bench_load(&study, path);
+    hl_study_free(&study);
 }

@@ -76,7 +76,7 @@ struct scene {
 
 static int run_witness(void *context)
 {
-    static const struct hl_screen screen = { draw, press, act, click, work, NULL };
+    static const struct hl_screen_hooks screen = { draw, press, act, click, work, NULL };
     const struct scene *scene = context;
     struct witness witness = { .work_left = 3 };
     struct hl_theme theme;

@@ -1,9 +1,9 @@
 #include "cli/record/destination.h"
 
+#include "hotloop/base/directory.h"
 #include "hotloop/pack/job.h"
 #include "pack/save.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -29,17 +29,16 @@ bool hl_make_directory(const char *path, struct hl_error *err)
 }
 
 /* Packs or recordings. Logs and the like do no harm. */
-static bool holds_results(const char *directory)
+static bool holds_results(const char *path)
 {
-    DIR *listing = opendir(directory);
+    struct hl_directory directory = hl_directory_list(path);
     bool found = false;
-    for (const struct dirent *entry; listing && !found && (entry = readdir(listing));) {
-        struct hl_str name = hl_str_of(entry->d_name);
+    for (size_t i = 0; i < directory.names.count && !found; i++) {
+        struct hl_str name = hl_str_of(directory.names.at[i]);
         found = hl_str_ends(name, HL_PACK_SUFFIX) || hl_str_ends(name, ".data") ||
                 hl_str_starts(name, "perf.data");
     }
-    if (listing)
-        closedir(listing);
+    hl_directory_free(&directory);
     return found;
 }
 

@@ -14,7 +14,7 @@ enum { MOST_REPEATS = 10000, MOST_NAMED = 5 };
 struct reading {
     const struct hl_source *directory;
     struct hl_builder builder; /* a profile for each launch */
-    struct job_names names;
+    struct hl_directory files;
     HL_VEC(struct job_launch) launches;
     struct hl_map repeats;         /* to their launches */
     HL_VEC(const char *) unstated; /* packs and recordings that state no rank */
@@ -125,11 +125,11 @@ static bool keep_series(struct reading *reading, struct hl_error *err)
                                   *name);
     }
     size_t kept = 0;
-    HL_EACH (const char *, name, &reading->names.all) {
+    HL_EACH (const char *, name, &reading->files.names) {
         if (first && hl_job_shape_of(hl_str_of(*name)) == hl_job_shape_of(hl_str_of(first)))
-            reading->names.all.at[kept++] = *name;
+            reading->files.names.at[kept++] = *name;
     }
-    reading->names.all.count = kept;
+    reading->files.names.count = kept;
     return true;
 }
 
@@ -156,7 +156,7 @@ static bool hosts_ran_one_job(struct reading *reading, const struct job_evidence
 {
     bool has_rank_0 = hl_map_get(&launch_of(reading, 1)->ranks, 0) != HL_NONE;
     if (evidence->overlaps.count < 2 || (evidence->uses_mpi && has_rank_0) ||
-        hl_str_has_nocase(hl_str_of(reading->names.all.at[0]), "rank"))
+        hl_str_has_nocase(hl_str_of(reading->files.names.at[0]), "rank"))
         return true;
     return hl_source_fail(reading->directory, err,
                           "the files come from several hosts, and nothing shows that they are one "
@@ -167,8 +167,8 @@ static bool read_numbered(struct reading *reading, struct hl_error *err)
 {
     if (!keep_series(reading, err))
         return false;
-    const char *const *names = reading->names.all.at;
-    size_t count = reading->names.all.count;
+    const char *const *names = reading->files.names.at;
+    size_t count = reading->files.names.count;
     if (!count)
         return true;
     uint32_t *ranks = HL_NEW(uint32_t, count);
@@ -193,7 +193,7 @@ static bool read_numbered(struct reading *reading, struct hl_error *err)
 
 static bool read_files(struct reading *reading, struct hl_error *err)
 {
-    if (!hl_job_scan(reading->directory, &reading->names, take_file, reading, err))
+    if (!hl_job_scan(reading->directory, &reading->files, take_file, reading, err))
         return false;
     if (!reading->launches.count)
         return read_numbered(reading, err);
@@ -264,12 +264,12 @@ static bool hand_over(struct reading *reading, struct hl_builder *builder, struc
 static bool read_job(struct hl_source *source, struct hl_builder *builder, struct hl_error *err)
 {
     struct reading reading = { .directory = source, .builder = { .names = builder->names } };
-    hl_job_list(&reading.names, hl_source_path(source));
+    reading.files = hl_job_list(hl_source_path(source));
     bool ok = read_files(&reading, err);
     finish_launches(&reading);
     ok = ok && hand_over(&reading, builder, err);
     hl_builder_free(&reading.builder);
-    hl_job_names_free(&reading.names);
+    hl_directory_free(&reading.files);
     hl_map_free(&reading.repeats);
     HL_VEC_FREE(&reading.launches);
     HL_VEC_FREE(&reading.unstated);
@@ -279,13 +279,13 @@ static bool read_job(struct hl_source *source, struct hl_builder *builder, struc
 
 static bool holds_rank_files(const struct hl_source *source)
 {
-    struct job_names names = { 0 };
+    if (!hl_source_is_directory(source))
+        return false;
+    struct hl_directory files = hl_job_list(hl_source_path(source));
     bool found = false;
-    if (hl_source_is_directory(source))
-        hl_job_list(&names, hl_source_path(source));
-    HL_EACH (const char *, name, &names.all)
+    HL_EACH (const char *, name, &files.names)
         found |= hl_job_is_rank_file(hl_str_of(*name));
-    hl_job_names_free(&names);
+    hl_directory_free(&files);
     return found;
 }
 
@@ -293,24 +293,24 @@ static bool holds_rank_files(const struct hl_source *source)
 static bool holds_numbered_files(const struct hl_source *source)
 {
     enum { TRIES_PER_SERIES = 3, MOST_TRIES = 100 };
-    struct job_names names = { 0 };
+    if (!hl_source_is_directory(source))
+        return false;
+    struct hl_directory files = hl_job_list(hl_source_path(source));
     struct hl_map counts = { 0 };
     struct hl_error ignored;
     bool found = false;
-    if (hl_source_is_directory(source))
-        hl_job_list(&names, hl_source_path(source));
-    for (size_t i = 0, tries = 0; !found && i < names.all.count && tries < MOST_TRIES; i++) {
-        uint32_t *earlier = hl_map_slot(&counts, hl_job_shape_of(hl_str_of(names.all.at[i])));
+    for (size_t i = 0, tries = 0; !found && i < files.names.count && tries < MOST_TRIES; i++) {
+        uint32_t *earlier = hl_map_slot(&counts, hl_job_shape_of(hl_str_of(files.names.at[i])));
         *earlier = *earlier == HL_NONE ? 0 : *earlier + 1;
         if (*earlier == 0 || *earlier > TRIES_PER_SERIES)
             continue;
         struct job_part part;
-        found = hl_job_part_open(&part, source, names.all.at[i], &ignored) != JOB_OTHER;
+        found = hl_job_part_open(&part, source, files.names.at[i], &ignored) != JOB_OTHER;
         hl_job_part_close(&part);
         tries++;
     }
     hl_map_free(&counts);
-    hl_job_names_free(&names);
+    hl_directory_free(&files);
     return found;
 }
 

@@ -4,32 +4,16 @@
 #include "hotloop/base/table.h"
 #include "hotloop/pack/job.h"
 
-#include <dirent.h>
-
-static int by_version(const void *a, const void *b)
+struct hl_directory hl_job_list(const char *path)
 {
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-void hl_job_list(struct job_names *names, const char *directory)
-{
-    DIR *entries = opendir(directory);
-    if (!entries)
-        return;
-    for (const struct dirent *entry; (entry = readdir(entries));) {
-        struct hl_str name = hl_str_of(entry->d_name);
-        if (!hl_str_starts(name, ".") && !hl_str_ends(name, ".old"))
-            HL_PUSH(&names->all, hl_arena_copy(&names->texts, name.at, name.length));
+    struct hl_directory files = hl_directory_list(path);
+    size_t kept = 0;
+    HL_EACH (const char *, name, &files.names) {
+        if (!hl_str_starts(hl_str_of(*name), ".") && !hl_str_ends(hl_str_of(*name), ".old"))
+            files.names.at[kept++] = *name;
     }
-    closedir(entries);
-    if (names->all.count)
-        qsort(names->all.at, names->all.count, sizeof *names->all.at, by_version);
-}
-
-void hl_job_names_free(struct job_names *names)
-{
-    HL_VEC_FREE(&names->all);
-    hl_arena_free(&names->texts);
+    files.names.count = kept;
+    return files;
 }
 
 uint64_t hl_job_shape_of(struct hl_str text)

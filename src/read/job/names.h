@@ -2,17 +2,10 @@
 #ifndef HOTLOOP_SRC_READ_JOB_NAMES_H
 #define HOTLOOP_SRC_READ_JOB_NAMES_H
 
-#include "hotloop/base/str.h"
-
-/* All zeros is empty. */
-struct job_names {
-    HL_VEC(const char *) all;
-    struct hl_arena texts;
-};
+#include "hotloop/base/directory.h"
 
 /* In order of their numbers, without hidden files and those that perf has set aside as ".old". */
-void hl_job_list(struct job_names *names, const char *directory);
-void hl_job_names_free(struct job_names *names);
+struct hl_directory hl_job_list(const char *path);
 
 /* The same for texts that differ only in their numbers, as "perf.9.data" and "perf.10.data". */
 uint64_t hl_job_shape_of(struct hl_str text);

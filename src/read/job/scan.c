@@ -10,7 +10,7 @@ enum { MOST_THREADS = 4 };
 struct scan {
     const struct hl_source *directory;
     struct hl_source *quiet; /* the same, but its files report no progress */
-    const struct job_names *names;
+    const struct hl_directory *files;
     job_file_taker *take;
     void *context;
     struct hl_error *err;
@@ -49,9 +49,9 @@ static void *read_files(void *context)
     struct scan *scan = context;
     while (!scan->failed) {
         size_t index = scan->next_to_read++;
-        if (index >= scan->names->all.count)
+        if (index >= scan->files->names.count)
             break;
-        struct job_file file = { .name = scan->names->all.at[index] };
+        struct job_file file = { .name = scan->files->names.at[index] };
         if (hl_job_part_open(&file.part, scan->quiet, file.name, &file.err) == JOB_PACK)
             hl_job_part_read(&file.part, &file.names, &file.err);
         take_in_turn(scan, &file, index);
@@ -70,12 +70,12 @@ static size_t count_threads(void)
     return HL_MIN(count, MOST_THREADS);
 }
 
-bool hl_job_scan(const struct hl_source *directory, const struct job_names *names,
+bool hl_job_scan(const struct hl_source *directory, const struct hl_directory *files,
                  job_file_taker *take, void *context, struct hl_error *err)
 {
     struct scan scan = { .directory = directory,
                          .quiet = hl_source_open(hl_source_path(directory), NULL, err),
-                         .names = names,
+                         .files = files,
                          .take = take,
                          .context = context,
                          .err = err,

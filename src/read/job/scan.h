@@ -15,7 +15,7 @@ struct job_file {
 /* Gets one file at a time, in order, on any of the threads. Returning false ends the scan. */
 typedef bool job_file_taker(void *context, struct job_file *file, struct hl_error *err);
 
-bool hl_job_scan(const struct hl_source *directory, const struct job_names *names,
+bool hl_job_scan(const struct hl_source *directory, const struct hl_directory *files,
                  job_file_taker *take, void *context, struct hl_error *err);
 
 #endif

@@ -1,0 +1,20 @@
+/* What lies in a directory. */
+#ifndef HOTLOOP_BASE_DIRECTORY_H
+#define HOTLOOP_BASE_DIRECTORY_H
+
+#include "hotloop/base/str.h"
+
+/* All zeros is empty. */
+struct hl_directory {
+    HL_VEC(const char *) names; /* in natural order: run_9 before run_10 */
+    struct hl_arena texts;
+};
+
+/* Lists all but "." and "..". What is no directory, or cannot be read, is empty. */
+struct hl_directory hl_directory_list(const char *path);
+void hl_directory_free(struct hl_directory *directory);
+
+/* Follows symbolic links. */
+bool hl_is_regular_file(const char *path);
+
+#endif
