@@ -49,35 +49,12 @@ void hl_sum_cache_free(struct hl_sum_cache *cache)
     free(cache);
 }
 
-static int by_function_and_key(const void *left, const void *right)
+/* Of a member's function; unknown if it is not in the category at all. */
+static double part_in_category(const struct hl_tree *tree, struct hl_member member, hl_name key)
 {
-    const struct hl_share *a = left, *b = right;
-    return HL_ORDER(hl_pair(a->function, a->key), hl_pair(b->function, b->key));
-}
-
-/* Each of thousands of threads can have a name of its own, so these are not searched one by one. */
-static double part_in_command(const struct hl_figures *figures, hl_node_id node, hl_name command)
-{
-    struct hl_share wanted = { hl_function_of(figures->profile, node), command, 0 };
-    const struct hl_share *found =
-        figures->commands.count ? bsearch(&wanted, figures->commands.at, figures->commands.count,
-                                          sizeof wanted, by_function_and_key)
-                                : NULL;
-    return found ? found->fraction : HL_UNKNOWN;
-}
-
-/* The part of a member that belongs to the group; unknown if it is not in it at all. */
-static double part_in(const struct hl_groups *groups, uint32_t group, struct hl_member member)
-{
-    if (group == HL_NONE ||
-        (groups->grouping != HL_BY_CATEGORY && groups->grouping != HL_BY_COMMAND))
-        return 1;
-    hl_name key = groups->all.at[group].key;
-    if (groups->grouping == HL_BY_COMMAND && key)
-        return part_in_command(&groups->tree->figures[member.profile], member.node, key);
     struct hl_share whole;
     const struct hl_share *shares;
-    size_t count = hl_member_shares(groups->tree, member, groups->grouping, &whole, &shares);
+    size_t count = hl_member_shares(tree, member, HL_BY_CATEGORY, &whole, &shares);
     for (size_t i = 0; i < count; i++) {
         if (shares[i].key == key)
             return shares[i].fraction;
@@ -85,21 +62,53 @@ static double part_in(const struct hl_groups *groups, uint32_t group, struct hl_
     return HL_UNKNOWN;
 }
 
-static inline void add_node(struct hl_sum *sum, const struct hl_figures *figures, hl_node_id node,
-                            hl_measure measure, double part)
+/* Inputs tell how a function divides among categories, but not how its loops or threads do. */
+static double figure_in_category(const struct hl_figures *figures, hl_node_id node, double part,
+                                 hl_measure measure)
+{
+    double value = hl_figure(figures, node, measure);
+    const struct hl_metric_info *info = hl_metric_info(hl_measure_metric(measure));
+    if (part == 1 || info->of_the_code)
+        return value;
+    if (!info->adds || figures->profile->nodes.at[node].kind != HL_FUNCTION)
+        return HL_UNKNOWN;
+    return measure == HL_SAMPLES ? round(value * part) : value * part;
+}
+
+static inline void add_value(struct hl_sum *sum, double value)
 {
     sum->members++;
+    sum->known += hl_known(value);
+    sum->value += hl_known_or(value, 0);
+}
+
+static inline void add_node(struct hl_sum *sum, const struct hl_figures *figures, hl_node_id node,
+                            hl_measure measure)
+{
     if (measure == MARKS) {
+        sum->members++;
         unsigned flags = figures->profile->nodes.at[node].flags;
         sum->marks |= HL_CELL_PRESENT | (flags & HL_INFERRED ? HL_CELL_INFERRED : 0) |
                       (flags & HL_SUSPECT ? HL_CELL_SUSPECT : 0);
         return;
     }
-    double value = hl_figure(figures, node, measure);
-    if (part != 1 && hl_metric_info(hl_measure_metric(measure))->adds)
-        value *= part;
-    sum->known += hl_known(value);
-    sum->value += hl_known_or(value, 0);
+    add_value(sum, hl_figure(figures, node, measure));
+}
+
+static void add_part(struct hl_sum *sum, const struct hl_groups *groups, hl_name key,
+                     struct hl_member member, hl_measure measure)
+{
+    const struct hl_figures *figures = &groups->tree->figures[member.profile];
+    bool by_command = groups->grouping == HL_BY_COMMAND;
+    double part = by_command ? 1 : part_in_category(groups->tree, member, key);
+    if (by_command ? !hl_command_has(figures, member.node, key) : !hl_known(part))
+        return;
+    if (measure == MARKS)
+        add_node(sum, figures, member.node, MARKS);
+    else if (by_command)
+        add_value(sum, hl_figure_in_command(figures, member.node, key, measure));
+    else
+        add_value(sum, figure_in_category(figures, member.node, part, measure));
 }
 
 static void add_row(struct hl_sum *sum, const struct hl_groups *groups, struct hl_item item,
@@ -107,10 +116,13 @@ static void add_row(struct hl_sum *sum, const struct hl_groups *groups, struct h
 {
     const struct hl_member *members;
     size_t count = hl_row_members_in(groups->tree, item.row, profile, &members);
+    bool in_parts = item.group != HL_NONE &&
+                    (groups->grouping == HL_BY_CATEGORY || groups->grouping == HL_BY_COMMAND);
     for (size_t i = 0; i < count; i++) {
-        double part = part_in(groups, item.group, members[i]);
-        if (hl_known(part))
-            add_node(sum, &groups->tree->figures[profile], members[i].node, measure, part);
+        if (in_parts)
+            add_part(sum, groups, groups->all.at[item.group].key, members[i], measure);
+        else
+            add_node(sum, &groups->tree->figures[profile], members[i].node, measure);
     }
 }
 
@@ -128,7 +140,7 @@ static void sum_large_groups(const struct hl_groups *groups, uint32_t profile, h
     for (hl_node_id node = 0; node < figures->profile->nodes.count; node++) {
         hl_row_id row = tree->row_of[profile][node];
         if (row < tree->function_count && cache->slot_of_row[row] != HL_NONE)
-            add_node(&sums[cache->slot_of_row[row]], figures, node, measure, 1);
+            add_node(&sums[cache->slot_of_row[row]], figures, node, measure);
     }
     HL_EACH (const struct hl_item, item, &cache->shared)
         add_row(&sums[hl_map_get(&cache->slots, item->group)], groups, *item, profile, measure);

@@ -2,6 +2,7 @@
 
 #include "hotloop/base/sort.h"
 #include "model/callees.h"
+#include "model/commands.h"
 
 static const struct hl_columns nothing_stated;
 
@@ -320,58 +321,6 @@ static void measure_ranks(struct work *work, const struct hl_query *query)
     free(spreads);
 }
 
-static int by_function(const void *a, const void *b)
-{
-    const struct hl_share *left = a, *right = b;
-    return HL_ORDER(hl_pair(left->function, left->key), hl_pair(right->function, right->key));
-}
-
-static uint32_t find_share(struct hl_figures *figures, struct hl_map *index, hl_node_id function,
-                           hl_name command)
-{
-    uint32_t *at = hl_map_slot(index, hl_pair(function, command));
-    if (*at == HL_NONE) {
-        *at = (uint32_t)figures->commands.count;
-        HL_PUSH(&figures->commands, (struct hl_share){ function, command, 0 });
-    }
-    return *at;
-}
-
-static bool names_commands(const struct hl_profile *profile)
-{
-    HL_EACH (const struct hl_thread, thread, &profile->threads) {
-        if (thread->command)
-            return true;
-    }
-    return false;
-}
-
-/* Cost without a command has a share too, so that a function's shares make up the whole. */
-static void share_among_commands(const struct work *work)
-{
-    const struct hl_profile *profile = work->profile;
-    struct hl_figures *figures = work->figures;
-    struct hl_map index = { 0 };
-    /* By node: the share that it last added to, which is nearly always the next one too. */
-    uint32_t *last = hl_alloc_indexes(profile->nodes.count);
-    HL_EACH (const struct hl_keyed, taken, &work->taken) {
-        const struct hl_cost *cost = &work->event->costs.at[taken->item];
-        hl_name command = cost->thread == HL_NONE ? 0 : profile->threads.at[cost->thread].command;
-        hl_node_id node = node_of(work, cost);
-        if (last[node] == HL_NONE || figures->commands.at[last[node]].key != command)
-            last[node] = find_share(figures, &index, hl_function_of(profile, node), command);
-        figures->commands.at[last[node]].fraction += cost->weight.count;
-    }
-    HL_EACH (struct hl_share, share, &figures->commands) {
-        double whole = work->tallies[share->function].all.count;
-        share->fraction = whole != 0 ? share->fraction / whole : 0;
-    }
-    if (figures->commands.count)
-        qsort(figures->commands.at, figures->commands.count, sizeof(struct hl_share), by_function);
-    hl_map_free(&index);
-    free(last);
-}
-
 static void measure_callees(const struct work *work, double whole)
 {
     double *with_callees =
@@ -413,8 +362,7 @@ static void work_out(struct hl_figures *figures, const struct hl_query *query)
     }
     measure_threads(&work);
     measure_ranks(&work, query);
-    if (names_commands(profile))
-        share_among_commands(&work);
+    hl_divide_among_commands(figures, work.taken.at, work.taken.count);
     HL_VEC_FREE(&work.taken);
     free(work.site_nodes);
     free(work.tallies);
@@ -447,6 +395,8 @@ void hl_figures_free(struct hl_figures *figures)
 {
     hl_columns_free(&figures->own);
     HL_VEC_FREE(&figures->commands);
+    hl_division_free(figures->division);
+    figures->division = NULL;
 }
 
 bool hl_figures_have(const struct hl_figures *figures, hl_measure measure)

@@ -1,5 +1,6 @@
 /* Which functions share a group. */
 #include "support/runs.h"
+#include "support/samples.h"
 
 static void a_function_and_its_clones_share_a_source_group(void **state)
 {
@@ -101,6 +102,69 @@ static void large_groups_add_up_whole_and_split_functions(void **state)
     assert_unknown(hl_item_value(groups, item_named(runs, "Exe"), 0, HL_THREADS));
 }
 
+/* Of the first function or loop whose name holds `row`, within a group. */
+static double in_group(struct runs *runs, const char *group, const char *row, hl_measure measure)
+{
+    struct hl_item item = { item_named(runs, group).group, item_named(runs, row).row };
+    return hl_item_value(&runs->groups, item, 0, measure);
+}
+
+static void a_category_has_whole_samples_and_no_figure_that_cannot_be_split(void **state)
+{
+    struct hl_profile *profile =
+        given_run(*state, "spin | app | | 9 samples=9 threads=4\n | a.c:3 | 3 vector_ratio=50\n");
+    hl_add_category(profile, 0, HL_STR("Exe"), 0.6667);
+    hl_add_category(profile, 0, HL_STR("Math"), 0.3333);
+    grouped(*state, HL_BY_CATEGORY);
+
+    assert_near(in_group(*state, "Math", "spin", HL_SAMPLES), 3, 0);
+    assert_unknown(in_group(*state, "Math", "spin", HL_THREADS));
+    assert_unknown(in_group(*state, "Math", "loop", HL_TIME));
+    assert_near(in_group(*state, "Math", "loop", HL_VECTOR_RATIO), 50, 0);
+}
+
+static void a_command_has_just_what_it_spent_in_a_function_and_its_loops(void **state)
+{
+    struct runs *runs = *state;
+    struct hl_profile *profile = given_samples(&runs->fixture.study, "copy 1 tid=1 command=tar\n"
+                                                                     "copy 3 tid=2 command=zip\n");
+    profile->events.at[0].costs.at[0].weight =
+        (struct hl_weight){ .count = 10, .samples = 7, .time = 1 };
+    profile->events.at[0].costs.at[1].weight =
+        (struct hl_weight){ .count = 70, .samples = 2, .time = 3 };
+    hl_node_id loop = hl_add_node(profile, hl_loop_node(profile, 0));
+    struct hl_cost in_loop = profile->events.at[0].costs.at[1];
+    in_loop.site = hl_find_site(profile, (struct hl_site){ .node = loop, .place = HL_NONE });
+    in_loop.weight = (struct hl_weight){ .count = 20, .samples = 4, .time = 2 };
+    hl_charge(profile, 0, in_loop);
+    grouped(runs, HL_BY_COMMAND);
+
+    assert_near(in_group(runs, "tar", "copy", HL_SAMPLES), 7, 0);
+    assert_near(in_group(runs, "tar", "copy", HL_TIME), 1, 0);
+    assert_near(in_group(runs, "tar", "copy", HL_COVERAGE), 10, 1e-9);
+    assert_unknown(in_group(runs, "tar", "loop", HL_TIME));
+    assert_near(in_group(runs, "zip", "copy", HL_SAMPLES), 6, 0);
+    assert_near(in_group(runs, "zip", "copy", HL_SELF_TIME), 3, 0);
+    assert_near(in_group(runs, "zip", "loop", HL_TIME), 2, 0);
+    assert_unknown(in_group(runs, "zip", "copy", HL_THREADS));
+}
+
+static void a_command_is_not_shown_the_callees_of_another(void **state)
+{
+    struct runs *runs = *state;
+    given_samples(&runs->fixture.study, "start;pack 1 tid=1 command=tar\n"
+                                        "start;pack;copy 2 tid=1 command=tar\n"
+                                        "flush 1 tid=1 command=tar\n"
+                                        "flush;copy 6 tid=2 command=zip\n");
+    grouped(runs, HL_BY_COMMAND);
+
+    assert_near(in_group(runs, "tar", "pack", HL_TOTAL_COVERAGE), 30, 1e-9);
+    assert_near(in_group(runs, "tar", "start", HL_TOTAL_COVERAGE), 30, 1e-9);
+    assert_near(in_group(runs, "tar", "flush", HL_THREADS), 1, 0);
+    assert_unknown(in_group(runs, "tar", "flush", HL_TOTAL_COVERAGE));
+    assert_unknown(in_group(runs, "tar", "copy", HL_TOTAL_COVERAGE));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -113,6 +177,9 @@ int main(void)
         RUNS_TEST(the_versions_of_a_library_are_one_module),
         RUNS_TEST(a_function_whose_category_differs_counts_in_each_for_that_run),
         RUNS_TEST(large_groups_add_up_whole_and_split_functions),
+        RUNS_TEST(a_category_has_whole_samples_and_no_figure_that_cannot_be_split),
+        RUNS_TEST(a_command_has_just_what_it_spent_in_a_function_and_its_loops),
+        RUNS_TEST(a_command_is_not_shown_the_callees_of_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

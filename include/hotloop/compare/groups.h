@@ -24,7 +24,8 @@ struct hl_group {
     uint32_t first, count; /* in `functions` */
 };
 
-/* A function split over categories or commands is in the group of each, weighted by its share. */
+/* A function split over categories or commands is in the group of each, with its part of the
+ * figures that add. Its other figures are unknown there. */
 struct hl_groups {
     const struct hl_tree *tree;
     enum hl_grouping grouping;

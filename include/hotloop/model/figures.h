@@ -22,6 +22,7 @@ struct hl_figures {
     const struct hl_columns *stated;
     bool narrowed;                    /* so only the stated figures of the code itself hold */
     HL_VEC(struct hl_share) commands; /* in order of function; empty if the input names none */
+    struct hl_division *division;     /* of the costs among those commands, or NULL */
 };
 
 /* The result borrows from the profile: make it anew after the profile has grown. */
@@ -42,6 +43,14 @@ static inline double hl_figure(const struct hl_figures *figures, hl_node_id node
         return value;
     return hl_columns_get(&figures->own, node, measure);
 }
+
+/* Whether a node belongs among those of a command; 0 stands for none. */
+bool hl_command_has(const struct hl_figures *figures, hl_node_id node, hl_name command);
+
+/* That command's part of a figure. It is unknown where others have a part in a figure that does not
+ * add. */
+double hl_figure_in_command(const struct hl_figures *figures, hl_node_id node, hl_name command,
+                            hl_measure measure);
 
 /* Whether any node has a figure for the measure. */
 bool hl_figures_have(const struct hl_figures *figures, hl_measure measure);

@@ -1,0 +1,14 @@
+/* How the cost of functions and loops divides among the commands that ran them. */
+#ifndef HOTLOOP_SRC_MODEL_COMMANDS_H
+#define HOTLOOP_SRC_MODEL_COMMANDS_H
+
+#include "hotloop/base/sort.h"
+#include "hotloop/model/figures.h"
+
+/* Sets the figures' `commands` and `division` from those of their event's costs that are in
+ * `taken`, if the input names any command. */
+void hl_divide_among_commands(struct hl_figures *figures, const struct hl_keyed *taken,
+                              size_t taken_count);
+void hl_division_free(struct hl_division *division);
+
+#endif
