@@ -175,7 +175,8 @@ void hl_filter_tick(struct hl_filter *filter, const struct hl_groups *groups, ui
     enum verdict verdict = ticked ? WANTED : HIDDEN;
     choice->touched = true;
     *hl_map_slot(&choice->verdicts, own->key) = verdict;
-    for (uint32_t i = 0; by_module && i < own->count; i++) {
+    /* In other runs the module may have other names. */
+    for (uint32_t i = 0; by_module && tree->study->profiles.count > 1 && i < own->count; i++) {
         hl_row_id row = groups->functions.at[own->first + i];
         for (uint32_t j = 0; j < tree->rows.at[row].member_count; j++)
             *hl_map_slot(&choice->verdicts, module_of(tree, hl_row_members(tree, row)[j])) =
