@@ -1,10 +1,13 @@
 #include "read/cells.h"
 
+#include "read/lines.h"
+
 /* Returns the line with plain spaces for the no-break ones that browsers copy. That and its
  * unescaped cells are each no longer than the line, so `plain` does not move during a split. */
 static struct hl_str start_line(struct hl_cells *cells, struct hl_str line)
 {
     static const char no_break_space[] = "\u00a0";
+    line = hl_without_colours(line, &cells->uncoloured);
     cells->texts.count = cells->plain.count = 0;
     HL_RESERVE(&cells->plain, 2 * line.length);
     if (hl_str_find_byte(line, no_break_space[0]) == HL_NOT_FOUND)
@@ -124,4 +127,5 @@ void hl_cells_free(struct hl_cells *cells)
 {
     HL_VEC_FREE(&cells->texts);
     HL_VEC_FREE(&cells->plain);
+    hl_buf_free(&cells->uncoloured);
 }

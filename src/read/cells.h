@@ -4,11 +4,12 @@
 
 #include "hotloop/base/str.h"
 
-/* The cells of one line, trimmed and with plain spaces. They borrow from the line and from `plain`,
- * and are valid until the next split. All zeros is empty. */
+/* The cells of one line, trimmed, with plain spaces and without colour codes. They borrow from the
+ * line and from this, and are valid until the next split. All zeros is empty. */
 struct hl_cells {
     HL_VEC(struct hl_str) texts;
     HL_VEC(char) plain; /* cells that had to be unescaped */
+    struct hl_buf uncoloured;
 };
 
 /* A cell in double quotes may hold the separator, and "" for a quote. A quote anywhere else, or one

@@ -46,3 +46,29 @@ void hl_note_strays(const struct hl_strays *strays, struct hl_profile *profile,
                     " on: each is not %s.",
                     strays->count, strays->first, expected);
 }
+
+bool hl_eat_escape_sequence(struct hl_str *text)
+{
+    if (!hl_str_eat(text, "\033["))
+        return false;
+    size_t last = 0;
+    while (last < text->length && text->at[last] < '@')
+        last++;
+    *text = hl_str_from(*text, last + 1);
+    return true;
+}
+
+struct hl_str hl_without_colours(struct hl_str line, struct hl_buf *scratch)
+{
+    if (hl_str_find_byte(line, '\033') == HL_NOT_FOUND)
+        return line;
+    hl_buf_cut(scratch, 0);
+    while (line.length) {
+        if (hl_eat_escape_sequence(&line))
+            continue;
+        size_t plain = HL_MAX(hl_str_find_byte(line, '\033'), 1);
+        hl_buf_add(scratch, hl_str_slice(line, 0, plain));
+        line = hl_str_from(line, plain);
+    }
+    return hl_buf_str(scratch);
+}

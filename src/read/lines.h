@@ -26,4 +26,9 @@ void hl_add_stray(struct hl_strays *strays, const struct hl_source *source);
 void hl_note_strays(const struct hl_strays *strays, struct hl_profile *profile,
                     const char *expected);
 
+/* Takes a terminal's colour code, or the like, off the start of the text. */
+bool hl_eat_escape_sequence(struct hl_str *text);
+/* The line without those. It may lie in `scratch`. */
+struct hl_str hl_without_colours(struct hl_str line, struct hl_buf *scratch);
+
 #endif

@@ -83,6 +83,17 @@ static void hardware_counters_are_events_without_seconds(void **state)
     assert_figure(profile, "solve", HL_CPU_TIME, HL_UNKNOWN);
 }
 
+static void two_reports_in_one_file_are_refused(void **state)
+{
+    assert_contains(
+        refusal_of_text(*state, "Function,CPU Time\nmain,1\nFunction,CPU Time\nmain,1\n"),
+        "input:3: a second table");
+    assert_contains(refusal_of_text(*state,
+                                    "Function  CPU Time\n--------  --------\nmain        1.000s\n"
+                                    "Function  CPU Time\n--------  --------\nmain        1.000s\n"),
+                    "input:5: a second table");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -92,6 +103,7 @@ int main(void)
         FIXTURE_TEST(top_down_gives_stacks_and_nested_loops),
         FIXTURE_TEST(a_summary_leaves_the_other_functions_unlisted),
         FIXTURE_TEST(hardware_counters_are_events_without_seconds),
+        FIXTURE_TEST(two_reports_in_one_file_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -55,8 +55,8 @@ static hl_node_id find_holder(const struct reaches *reaches, const struct hl_pro
 static hl_node_id find_stand_in(struct hl_profile *profile, const struct hl_page_group *group,
                                 uint32_t pairing)
 {
-    struct hl_node function =
-        hl_function_node(HL_NONE, hl_internf(profile->names, "(function unknown)"));
+    struct hl_node function = hl_function_node(HL_NONE, 0);
+    function.flags = HL_UNNAMED;
     function.file = group->file;
     function.line = group->line;
     function.pairing = pairing;

@@ -196,6 +196,30 @@ static bool is_mostly_figures(const struct hl_page_row *row)
     return 2 * figures > hl_page_filled(row) && percentages < figures;
 }
 
+static bool same_block(const struct hl_page_block *a, const struct hl_page_block *b)
+{
+    bool same = a->number == b->number && a->name == b->name && a->run == b->run;
+    for (size_t metric = 0; metric < HL_METRICS; metric++)
+        same &= hl_known_or(a->figures[metric], -1) == hl_known_or(b->figures[metric], -1);
+    return same;
+}
+
+/* Whether the blocks from `start` on, which are one row, are the page's first row of weight again.
+ * Its ids and figures do not recur by chance. */
+static bool starts_over(struct hl_page_groups *groups, size_t start)
+{
+    const struct hl_page_block *blocks = groups->blocks.at;
+    size_t count = groups->blocks.count - start;
+    bool of_loops = HL_LAST(&groups->groups).of_loops;
+    struct hl_page_landmark *landmark = &groups->landmarks[of_loops];
+    bool same = count && count == landmark->count && landmark->group != groups->groups.count;
+    for (size_t i = 0; same && i < count; i++)
+        same = same_block(&blocks[landmark->first + i], &blocks[start + i]);
+    if (!landmark->count && count && blocks[start].figures[HL_COVERAGE] >= HL_PAGE_TELLING_SHARE)
+        *landmark = (struct hl_page_landmark){ groups->groups.count, start, count };
+    return same;
+}
+
 void hl_page_groups_row(struct hl_page_groups *groups, struct hl_sheet *sheet,
                         const struct hl_page_row *row)
 {
@@ -206,6 +230,8 @@ void hl_page_groups_row(struct hl_page_groups *groups, struct hl_sheet *sheet,
         groups->blocks.count = group->end;
     for (size_t i = group->end; i < groups->blocks.count; i++)
         groups->blocks.at[i].in_row = (uint32_t)(groups->blocks.count - group->end);
+    if (starts_over(groups, group->end))
+        hl_sheet_fail(sheet, row, "this row has come before; keep one page to a file");
     group->end = groups->blocks.count;
     group->rows++;
 }

@@ -31,12 +31,19 @@ struct hl_page_heading {
     size_t groups_before;
 };
 
+/* A row by which to know the page if it comes again. */
+struct hl_page_landmark {
+    size_t group;        /* from 1 */
+    size_t first, count; /* its blocks; none before there is such a row */
+};
+
 /* All zeros is empty. */
 struct hl_page_groups {
     HL_VEC(struct hl_page_group) groups;
     HL_VEC(struct hl_page_block) blocks;
     HL_VEC(hl_name) regions; /* lists of source ranges */
     HL_VEC(struct hl_page_heading) headings;
+    struct hl_page_landmark landmarks[2]; /* among functions, and among loops */
     bool keeps_gaps; /* absent blocks have left empty cells, so a block's place tells its run */
 
     /* Of the table in hand. */

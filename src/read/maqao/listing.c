@@ -3,6 +3,8 @@
 #include "read/maqao/ranges.h"
 #include "read/maqao/totals.h"
 
+#define SECOND_TABLE "a second table of functions; keep one page to a file"
+
 struct hl_listing_cost {
     bool stated; /* the row has a figure in this run */
     bool spent;  /* one above 0 */
@@ -24,10 +26,12 @@ void hl_listing_header(struct hl_listing *listing, struct hl_sheet *sheet,
     struct hl_page_layout layout = { 0 };
     hl_page_read_layout(&layout, sheet->builder->names, header);
     if (listing->rows && !same_columns(&layout, &listing->layout))
-        hl_sheet_fail(sheet, header, "a second table of functions; keep one page to a file");
+        hl_sheet_fail(sheet, header, SECOND_TABLE);
     hl_page_layout_free(&listing->layout);
     listing->layout = layout;
     listing->started = listing->rows > 0;
+    if (listing->started)
+        listing->resumed_at = header->line;
 }
 
 static void start(struct hl_listing *listing, struct hl_sheet *sheet, const struct hl_page_row *row)
@@ -173,11 +177,31 @@ static void end_function(struct hl_listing *listing, struct hl_sheet *sheet)
     listing->nest.count = 0;
 }
 
+static uint64_t module_hash(const struct hl_listing *listing)
+{
+    struct hl_str module = text_under(listing, HL_ROLE_MODULE);
+    return hl_hash_bytes(module.at, module.length);
+}
+
+/* Whether the row in hand is the table's first of weight again. A second copy's header is no sure
+ * sign: it is lost if it follows a last line that had no end. */
+static bool starts_over(struct hl_listing *listing, hl_name name)
+{
+    double coverage = listing->costs.at[0].total;
+    if (listing->landmark.name || !(coverage >= HL_PAGE_TELLING_SHARE))
+        return name == listing->landmark.name && coverage == listing->landmark.coverage &&
+               module_hash(listing) == listing->landmark.module;
+    listing->landmark = (struct hl_listing_landmark){ name, module_hash(listing), coverage };
+    return false;
+}
+
 static void add_function(struct hl_listing *listing, struct hl_sheet *sheet,
                          const struct hl_page_row *row)
 {
     struct hl_names *names = sheet->builder->names;
     struct hl_node function = hl_function_node(HL_NONE, hl_intern(names, listing->record.name));
+    if (starts_over(listing, function.name))
+        hl_sheet_fail(sheet, row, SECOND_TABLE);
 
     function.options = hl_intern(names, text_under(listing, HL_ROLE_OPTIONS));
     function.pairing = next_pairing(listing);
@@ -275,8 +299,16 @@ void hl_listing_finish(struct hl_listing *listing, struct hl_sheet *sheet)
         .whole = listing->lists_loops && !listing->lacks_loops,
         .max_time_is_own = listing->layout.loops_exclude_inner,
     };
-    for (size_t run = 0; run < listing->layout.runs.count; run++)
-        hl_page_add_up(sheet->runs.at[run], nesting);
+    for (size_t run = 0; run < listing->layout.runs.count; run++) {
+        struct hl_profile *profile = sheet->runs.at[run];
+        if (listing->resumed_at && hl_page_is_overfull(hl_page_listed(profile)))
+            hl_sheet_fail(sheet, &(struct hl_page_row){ .line = listing->resumed_at },
+                          SECOND_TABLE);
+        /* A comparison's tables are joined by their figures as they stand. */
+        if (!listing->compares)
+            hl_page_refine_times(profile);
+        hl_page_add_up(profile, nesting);
+    }
     if (listing->lacks_loops && !sheet->rows_left_out)
         hl_add_note(sheet->runs.at[0],
                     "Some rows were folded when the page was copied, so their loops are missing.");

@@ -8,11 +8,19 @@
 /* All zeros is "no table yet". */
 struct hl_listing {
     struct hl_page_layout layout;
-    bool started;     /* the header is whole, and the runs have their profiles */
-    bool compares;    /* it is a comparison's */
-    bool lists_loops; /* rows say whether they have loops */
-    bool lacks_loops; /* some were folded away or damaged */
-    uint32_t rows;    /* with several runs, a node's `pairing` is its row, from 1 */
+    bool started;        /* the header is whole, and the runs have their profiles */
+    bool compares;       /* it is a comparison's */
+    bool lists_loops;    /* rows say whether they have loops */
+    bool lacks_loops;    /* some were folded away or damaged */
+    uint64_t resumed_at; /* the line where the header last came again, or 0 */
+    uint32_t rows;       /* with several runs, a node's `pairing` is its row, from 1 */
+
+    /* A function by which to know the table if it comes again. */
+    struct hl_listing_landmark {
+        hl_name name;
+        uint64_t module;
+        double coverage;
+    } landmark;
 
     struct hl_page_record record;
     struct hl_nest nest;     /* has no levels while there is no function to put loops in */

@@ -224,8 +224,10 @@ static bool read_lprof(struct hl_source *source, struct hl_builder *builder, str
         row.line = hl_source_line(source);
         take_line(&lprof, &row, hl_str_trim(line));
     }
-    for (size_t run = 0; run < lprof.sheet.runs.count; run++)
+    for (size_t run = 0; run < lprof.sheet.runs.count; run++) {
+        hl_page_refine_times(lprof.sheet.runs.at[run]);
         hl_page_sum_up(lprof.sheet.runs.at[run]);
+    }
     bool ok = hl_sheet_finish(&lprof.sheet);
     hl_cells_free(&cells);
     hl_page_layout_free(&lprof.layout);

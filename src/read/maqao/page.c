@@ -38,8 +38,15 @@ static bool take_landmark(struct hl_page *page, const struct hl_page_row *row)
 /* The row under the first header of a comparison holds the names of runs, which can be anything. */
 static bool take_second_header(struct hl_page *page, const struct hl_page_row *row)
 {
-    return page->state == HL_PAGE_IN_LISTING && !page->listing.started &&
-           hl_listing_second_header(&page->listing, &page->sheet, row);
+    if (page->state != HL_PAGE_IN_LISTING || page->listing.started)
+        return false;
+    if (hl_listing_second_header(&page->listing, &page->sheet, row))
+        return true;
+    if (hl_page_filled(row) > page->listing.layout.columns.count && !hl_page_has_figure(row) &&
+        !hl_page_starts_table(row))
+        hl_sheet_fail(&page->sheet, row,
+                      "this row does not name the same runs under each title of the table");
+    return page->sheet.failed;
 }
 
 void hl_page_add_row(struct hl_page *page, const struct hl_page_row *row)
@@ -74,6 +81,8 @@ static void complete(struct hl_page *page)
 {
     struct hl_sheet *sheet = &page->sheet;
     hl_listing_finish(&page->listing, sheet);
+    if (sheet->failed)
+        return;
     if (page->groups.groups.count && page->listing.rows && !page->listing.compares) {
         sheet->failed =
             !hl_fail(sheet->err,

@@ -10,6 +10,8 @@ enum { HL_PAGE_MOST_RUNS = 1024 };
 #define HL_PAGE_ROUNDING 0.005
 /* How far a sum of percentages can be off besides: MAQAO works in single precision. */
 #define HL_PAGE_SUM_NOISE 0.05
+/* Two functions do not agree by chance in a coverage of this many percent or more. */
+#define HL_PAGE_TELLING_SHARE 1
 
 /* One row of a table, or a heading as a row of one cell. */
 struct hl_page_row {

@@ -3,7 +3,8 @@
 #include "read/lines.h"
 #include "read/maqao/page.h"
 
-#define MARKDOWN '|'
+/* Stands for a separator. Bars with quoted cells between them are not Markdown, but plain '|'. */
+#define MARKDOWN 'm'
 
 struct dialect {
     char separator; /* 0 if the text is no page */
@@ -29,7 +30,7 @@ static struct hl_page_row split(struct hl_cells *cells, struct hl_str line, stru
 /* The dialect in which some line is the header of a table. */
 static struct dialect find_dialect(struct hl_str head)
 {
-    static const char separators[] = { '\t', MARKDOWN, ';', ',' };
+    static const char separators[] = { '\t', MARKDOWN, '|', ';', ',' };
     struct hl_cells cells = { 0 };
     struct dialect found = { 0 };
     for (struct hl_str line; !found.separator && hl_next_line(&head, &line);) {

@@ -38,6 +38,16 @@ static void complete(struct hl_profile *profile, hl_node_id node, enum hl_metric
         hl_state(profile, 0, node, self, fmax(total - inner, 0));
 }
 
+void hl_page_mend_loopless(struct hl_profile *profile, hl_node_id function)
+{
+    if (hl_page_stated(profile, function, HL_SELF_COVERAGE) != 0 ||
+        !(hl_page_stated(profile, function, HL_COVERAGE) > 0))
+        return;
+    hl_state(profile, 0, function, HL_SELF_COVERAGE,
+             hl_page_stated(profile, function, HL_COVERAGE));
+    hl_state(profile, 0, function, HL_SELF_TIME, hl_page_stated(profile, function, HL_TIME));
+}
+
 static void withdraw_own_figures(struct hl_profile *profile, hl_node_id loop, struct inner inner,
                                  struct hl_page_nesting nesting)
 {
@@ -72,6 +82,8 @@ static void add_up_function(struct hl_profile *profile, hl_node_id first, struct
     memset(inner, 0, count * sizeof *inner);
     for (hl_node_id node = first + (hl_node_id)count; node-- > first;) {
         struct inner held = inner[node - first];
+        if (node == first && nesting.whole && !held.loops)
+            hl_page_mend_loopless(profile, node);
         complete(profile, node, HL_COVERAGE, held.coverage, nesting.whole);
         complete(profile, node, HL_TIME, held.time, nesting.whole);
         if (held.loops)
@@ -135,6 +147,24 @@ struct hl_figure hl_page_listed(const struct hl_profile *profile)
     return listed;
 }
 
+bool hl_page_is_overfull(struct hl_figure listed)
+{
+    return listed.value - listed.rounding > 101;
+}
+
+void hl_page_state_unlisted(struct hl_profile *profile)
+{
+    static const double negligible = 0.1;
+    struct hl_figure listed = hl_page_listed(profile);
+    if (listed.value > 0 && listed.value + fmin(listed.rounding, negligible) < 100)
+        profile->events.at[0].unlisted = 100 - listed.value;
+}
+
+static bool is_in_hundredths(double figure)
+{
+    return figure == round(figure * 100) / 100;
+}
+
 /* Any row's time / coverage is the run's time; the largest function gives it most exactly. */
 static double implied_time(const struct hl_profile *profile)
 {
@@ -149,8 +179,46 @@ static double implied_time(const struct hl_profile *profile)
         }
     }
     /* Scaling up a figure of one digit would pass its rounding off as the run's time. */
-    bool coarse = coverage < 50 && fmin(time, coverage) < 0.1 && time == round(time * 100) / 100;
+    bool coarse = coverage < 50 && fmin(time, coverage) < 0.1 && is_in_hundredths(time);
     return time > 0 && !coarse ? 100 * time / coverage : HL_UNKNOWN;
+}
+
+static void settle_run_time(struct hl_profile *profile)
+{
+    double *time = &profile->events.at[0].total.time;
+    if (!(*time > 0))
+        *time = implied_time(profile);
+}
+
+static bool has_rounded_times(const struct hl_profile *profile)
+{
+    HL_EACH (const double, time, &profile->events.at[0].stated.of[HL_TIME]) {
+        if (hl_known(*time) && !is_in_hundredths(*time))
+            return false;
+    }
+    return true;
+}
+
+static void refine_time(struct hl_profile *profile, hl_node_id node, enum hl_metric of_time,
+                        enum hl_metric of_coverage)
+{
+    double per_percent = profile->events.at[0].total.time / 100;
+    double stated = hl_page_stated(profile, node, of_time);
+    double implied = hl_page_stated(profile, node, of_coverage) * per_percent;
+    if (stated < 1 && fabs(implied - stated) <= HL_PAGE_ROUNDING * (1 + per_percent))
+        hl_state(profile, 0, node, of_time, implied);
+}
+
+void hl_page_refine_times(struct hl_profile *profile)
+{
+    settle_run_time(profile);
+    /* From 100 s on, a hundredth of a percent is the coarser of the two. */
+    if (!(profile->events.at[0].total.time < 100) || !has_rounded_times(profile))
+        return;
+    for (hl_node_id node = 0; node < profile->nodes.count; node++) {
+        refine_time(profile, node, HL_TIME, HL_COVERAGE);
+        refine_time(profile, node, HL_SELF_TIME, HL_SELF_COVERAGE);
+    }
 }
 
 static double largest(const struct hl_profile *profile, enum hl_metric metric)
@@ -181,18 +249,17 @@ static void check_slowest_threads(struct hl_profile *profile)
 
 void hl_page_sum_up(struct hl_profile *profile)
 {
-    struct hl_event *event = &profile->events.at[0];
-    if (!hl_known(event->total.time))
-        event->total.time = implied_time(profile);
-
+    settle_run_time(profile);
+    if (!hl_known(profile->events.at[0].total.time) && largest(profile, HL_TIME) > 0)
+        hl_add_note(profile,
+                    "A run has no total time: its listed times have too few digits to tell it.");
     if (hl_page_sum_loops(profile))
         hl_add_note(profile, "The input lists loops without the figures of their functions. A "
                              "function marked ~ costs at least what is shown.");
 
     struct hl_figure listed = hl_page_listed(profile);
-    if (listed.value > 0 && listed.value + listed.rounding < 100)
-        event->unlisted = 100 - listed.value;
-    if (listed.value - listed.rounding > 101)
+    hl_page_state_unlisted(profile);
+    if (hl_page_is_overfull(listed))
         hl_add_note(profile, "The page is inconsistent: its functions add up to %.1f%%.",
                     listed.value);
 

@@ -13,6 +13,9 @@ struct hl_page_nesting {
  * figures of an outer loop that hold only for its own code. */
 void hl_page_add_up(struct hl_profile *profile, struct hl_page_nesting nesting);
 
+/* MAQAO gives some functions without loops an own cost of 0. All their cost is their own. */
+void hl_page_mend_loopless(struct hl_profile *profile, hl_node_id function);
+
 /* Says that a row's figures are a sum of loops, which may lack some. */
 void hl_page_mark_as_least(struct hl_profile *profile, hl_node_id node);
 
@@ -25,5 +28,16 @@ struct hl_figure hl_page_listed(const struct hl_profile *profile);
 /* Sets the run's time, unless it is set; its threads, repeats and unlisted cost; and flags figures
  * that cannot be true. */
 void hl_page_sum_up(struct hl_profile *profile);
+
+/* Whether that is more than one run can have. */
+bool hl_page_is_overfull(struct hl_figure listed);
+
+/* Sets the part of the run that its functions lack, be it for lost rows or for rounding. */
+void hl_page_state_unlisted(struct hl_profile *profile);
+
+/* Where a table rounds to hundredths of a second, a thousand times of 0.00 hide much of a run. A
+ * row's time is its coverage of the run's, so this takes short times from that, within their
+ * rounding. Call it before any sums are made. It sets the run's time, unless that is set. */
+void hl_page_refine_times(struct hl_profile *profile);
 
 #endif

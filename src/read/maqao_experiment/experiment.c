@@ -2,6 +2,7 @@
 #include "read/maqao_experiment/experiment.h"
 
 #include "read/maqao/scaling.h"
+#include "read/maqao/totals.h"
 
 #include "read/lines.h"
 #include "read/reader.h"
@@ -33,13 +34,19 @@ static double profiled_time_by_functions(const struct hl_profile *profile)
     return time > 0 ? 100 * time / most : HL_UNKNOWN;
 }
 
+static void settle_times(struct hl_profile *profile)
+{
+    double *profiled = &profile->events.at[HL_XP_EVENT].total.time;
+    if (!(*profiled > 0))
+        *profiled = profiled_time_by_functions(profile);
+    hl_page_refine_times(profile);
+}
+
 /* The figures that follow from the tables' own and from the times of the run and its threads. */
 static void state_derived(const struct hl_xp_run *run)
 {
     struct hl_profile *profile = run->profile;
-    double *profiled = &profile->events.at[HL_XP_EVENT].total.time;
-    if (!(*profiled > 0))
-        *profiled = profiled_time_by_functions(profile);
+    double profiled = profile->events.at[HL_XP_EVENT].total.time;
     double cpu_time = run->threads.count ? 0 : HL_UNKNOWN;
     HL_EACH (const struct hl_xp_thread, thread, &run->threads)
         cpu_time += thread->seconds;
@@ -47,7 +54,7 @@ static void state_derived(const struct hl_xp_run *run)
         hl_xp_state(profile, node, HL_CPU_TIME,
                     hl_xp_stated(profile, node, HL_COVERAGE) / 100 * cpu_time);
         hl_xp_state(profile, node, HL_MAX_TIME_PCT,
-                    100 * hl_xp_stated(profile, node, HL_MAX_TIME) / *profiled);
+                    100 * hl_xp_stated(profile, node, HL_MAX_TIME) / profiled);
     }
 }
 
@@ -63,12 +70,15 @@ static bool read_run(struct hl_xp_run *run, struct hl_source *functions, struct 
     }
     if (!hl_xp_read_functions(run, functions, err))
         return false;
-    if (run->folders.tables) {
+    if (run->folders.tables)
         hl_xp_read_census(run);
-        hl_xp_read_loops(run);
-    }
-    if (run->xp->layout.root) {
+    bool has_loops = run->folders.tables && hl_xp_read_loops(run);
+    if (run->xp->layout.root)
         hl_xp_read_facts(run);
+    settle_times(profile);
+    if (has_loops)
+        hl_xp_complete_figures(run);
+    if (run->xp->layout.root) {
         hl_xp_read_vectors(run);
     } else {
         hl_add_note(profile, "This is only part of a MAQAO experiment: open its directory for %s.",

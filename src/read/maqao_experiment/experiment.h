@@ -71,7 +71,10 @@ void hl_xp_state_figures(struct hl_profile *profile, hl_node_id node,
                          const double figures[HL_XP_FIGURES]);
 
 /* loops.c: needs the functions. */
-void hl_xp_read_loops(struct hl_xp_run *run);
+/* Returns false if there is no table of loops to read. */
+bool hl_xp_read_loops(struct hl_xp_run *run);
+/* With the loops read, gives every node both its own figures and those with its inner loops. */
+void hl_xp_complete_figures(const struct hl_xp_run *run);
 
 /* hierarchy.c: enters the nest of a function's loops from its file, if it has one. */
 void hl_xp_read_hierarchy(struct hl_xp *xp, struct hl_profile *profile, struct hl_xp_key function);

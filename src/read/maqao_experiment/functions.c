@@ -2,6 +2,7 @@
 #include "read/maqao_experiment/experiment.h"
 
 #include "hotloop/model/symbol.h"
+#include "read/maqao/totals.h"
 
 /* The titles of the numbers in a function's `cats`. */
 typedef HL_VEC(hl_name) category_titles;
@@ -142,15 +143,11 @@ static hl_node_id add_function(struct hl_xp_run *run, const struct hl_xp_rows *r
 /* Rows can be lost to damage or to a filter. Each may also be rounded to two decimals. */
 static void state_unlisted(struct hl_profile *profile)
 {
-    double rest = 100;
-    for (hl_node_id node = 0; node < profile->nodes.count; node++)
-        rest -= hl_xp_stated(profile, node, HL_COVERAGE);
-    double rounding = 0.01 + 0.005 * (double)profile->nodes.count;
-    if (rest > rounding)
-        profile->events.at[HL_XP_EVENT].unlisted = rest;
-    else if (-rest > rounding)
+    struct hl_figure listed = hl_page_listed(profile);
+    hl_page_state_unlisted(profile);
+    if (listed.value - listed.rounding > 100)
         hl_add_note(profile, "The functions add up to %.2f%%: the table may repeat rows.",
-                    100 - rest);
+                    listed.value);
 }
 
 static bool read_rows(struct hl_xp_run *run, struct hl_xp_table *table, struct hl_error *err)

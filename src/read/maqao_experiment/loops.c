@@ -3,6 +3,8 @@
  * outer loop from the loops in it. */
 #include "read/maqao_experiment/experiment.h"
 
+#include "read/maqao/totals.h"
+
 struct loop_row {
     hl_xp_code_id entry;
     hl_node_id function;
@@ -174,8 +176,7 @@ static void complete_own(struct hl_profile *profile, hl_node_id function, enum h
         hl_xp_state(profile, function, own, rest < 0 ? 0 : rest);
 }
 
-/* Gives every node both its own figures and those with its inner loops. */
-static void complete_figures(const struct hl_xp_run *run)
+void hl_xp_complete_figures(const struct hl_xp_run *run)
 {
     struct hl_profile *profile = run->profile;
     struct inner *inners = HL_NEW(struct inner, profile->nodes.count);
@@ -183,6 +184,8 @@ static void complete_figures(const struct hl_xp_run *run)
         const struct inner *inner = &inners[node];
         hl_node_id parent = profile->nodes.at[node].parent;
         if (parent == HL_NONE) {
+            if (!inner->children)
+                hl_page_mend_loopless(profile, node);
             complete_own(profile, node, HL_COVERAGE, inner->coverage);
             complete_own(profile, node, HL_TIME, inner->time);
             continue;
@@ -199,12 +202,12 @@ static void complete_figures(const struct hl_xp_run *run)
     free(inners);
 }
 
-void hl_xp_read_loops(struct hl_xp_run *run)
+bool hl_xp_read_loops(struct hl_xp_run *run)
 {
     struct hl_xp_table table;
     struct hl_xp_file file = { run->folders.tables, HL_XP_LOOPS, "no loops are shown" };
     if (!hl_xp_open_table(&table, run->profile, file, HL_XP_ROWS_COLUMN))
-        return;
+        return false;
     loop_rows loops = { 0 };
     bool ok = read_rows(run, &table, &loops);
     hl_xp_close_table(&table, run->profile);
@@ -212,7 +215,7 @@ void hl_xp_read_loops(struct hl_xp_run *run)
         learn_nests(run, &loops);
         HL_EACH (const struct loop_row, loop, &loops)
             add_loop(run, loop);
-        complete_figures(run);
     }
     HL_VEC_FREE(&loops);
+    return ok;
 }

@@ -1,5 +1,6 @@
 #include "read/perf_report/paste.h"
 
+#include "read/lines.h"
 #include "read/perf_report/words.h"
 
 static bool is_plain(struct hl_str line)
@@ -13,17 +14,6 @@ static bool is_plain(struct hl_str line)
     for (; at < line.length; at++)
         bits |= (unsigned char)line.at[at];
     return !(bits & 0x8080808080808080U) && hl_str_find_byte(line, '\033') == HL_NOT_FOUND;
-}
-
-static bool eat_escape_sequence(struct hl_str *text)
-{
-    if (!hl_str_eat(text, "\033["))
-        return false;
-    size_t last = 0;
-    while (last < text->length && text->at[last] < '@')
-        last++;
-    *text = hl_str_from(*text, last + 1);
-    return true;
 }
 
 static bool eat_scroll_bar(struct hl_str *text)
@@ -48,7 +38,7 @@ static struct hl_str without_decoration(struct hl_str line, struct hl_buf *out)
             hl_buf_puts(out, "  ");
         } else if (!plain && hl_str_eat(&line, "\u00a0")) {
             hl_buf_puts(out, " ");
-        } else if (plain || !eat_escape_sequence(&line)) {
+        } else if (plain || !hl_eat_escape_sequence(&line)) {
             hl_buf_add(out, hl_str_slice(line, 0, HL_MAX(plain, 1)));
             line = hl_str_from(line, HL_MAX(plain, 1));
         }

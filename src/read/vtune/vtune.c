@@ -47,6 +47,7 @@ struct report {
     struct hl_error *err;
     struct hl_profile *profile;
     struct hl_vtune_table table;
+    struct hl_vtune_table another; /* sees the lines that are no rows, in case they head one */
     struct hl_vtune_code code;
     HL_VEC(struct series) series; /* by event */
     struct hl_notation notation;
@@ -168,6 +169,14 @@ static void charge_row(struct report *report, struct hl_str line, const double *
     }
 }
 
+static bool take_stray(struct report *report, struct hl_str line)
+{
+    hl_add_stray(&report->strays, report->source);
+    return !hl_vtune_take_header(&report->another, line) ||
+           hl_source_fail(report->source, report->err,
+                          "a second table of functions; keep one report to a file");
+}
+
 static bool take_row(struct report *report, struct hl_str line)
 {
     double counts[MOST_EVENTS] = { 0 };
@@ -185,9 +194,7 @@ static bool take_row(struct report *report, struct hl_str line)
             continue;
         /* A summary goes on with other tables. */
         report->has_ended = report->is_summary;
-        if (!report->is_summary)
-            hl_add_stray(&report->strays, report->source);
-        return true;
+        return report->is_summary || take_stray(report, line);
     }
     charge_row(report, line, counts);
     return report->code.levels.count <= DEEPEST_TREE ||
@@ -237,6 +244,7 @@ static bool read_vtune(struct hl_source *source, struct hl_builder *builder, str
         hl_note_strays(&report.strays, profile, "a row with its cost");
     }
     hl_vtune_table_free(&report.table);
+    hl_vtune_table_free(&report.another);
     hl_vtune_code_free(&report.code);
     HL_VEC_FREE(&report.series);
     hl_buf_free(&report.scratch);

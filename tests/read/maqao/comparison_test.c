@@ -181,6 +181,20 @@ static void no_value_is_ever_put_in_a_wrong_run_or_lost(void **state)
     assert_true(inferred > 1000 && unplaced > 1000);
 }
 
+static void a_comparison_that_comes_twice_is_refused(void **state)
+{
+#define PAGE THREE_RUNS "-1\t0\t0\n7\t40\t4\t7\t30\t2\t8\t20\t1\n"
+    assert_contains(refusal_of_text(*state, PAGE PAGE), "input:8: this row has come before");
+}
+
+static void runs_that_differ_from_title_to_title_are_refused_for_that(void **state)
+{
+    assert_contains(refusal_of_text(*state,
+                                    "Name\tModule\tCoverage (%)\tTime "
+                                    "(s)\nName\tModule\ta\tb\ta\tc\nf\tapp\t100\t100\t4\t2\n"),
+                    "input:2: this row does not name the same runs");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +206,8 @@ int main(void)
         FIXTURE_TEST(without_a_source_line_blocks_pair_by_id_and_those_without_one_pool),
         FIXTURE_TEST(a_damaged_row_of_blocks_leaves_a_note),
         FIXTURE_TEST(no_value_is_ever_put_in_a_wrong_run_or_lost),
+        FIXTURE_TEST(a_comparison_that_comes_twice_is_refused),
+        FIXTURE_TEST(runs_that_differ_from_title_to_title_are_refused_for_that),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -97,7 +97,10 @@ static void a_comparison_report_puts_each_loop_in_the_function_that_has_its_line
 static void compared_loops_alone_are_held_by_a_stand_in(void **state)
 {
     given_text(*state, loops);
-    assert_function(run_of(*state, 1), "(function unknown)", HL_COVERAGE, 75);
+    const struct hl_profile *b = run_of(*state, 1);
+    hl_node_id holder = loop_of(b, 3)->parent;
+    assert_true(b->nodes.at[holder].flags & HL_UNNAMED);
+    assert_near(figure_of(b, holder, HL_COVERAGE), 75, 0);
     assert_loop(run_of(*state, 1), 3, HL_COVERAGE, 75);
 }
 

@@ -27,6 +27,11 @@ static void separators_quotes_decimal_commas_and_column_order_change_nothing(voi
         "b)\",app,62.5%,1.25\r\n,,,\r\n",
         "Name\tModule\tCoverage\u00a0(%)\tTime\u00a0(s)\n\u00a0○f(a,\u00a0b)\tapp\t62.5\u00a0\t1."
         "25",
+        "Name\t\033[1mModule\033[0m\tCoverage (%)\tTime (s)\n\033[32m○f(a, "
+        "b)\033[0m\tapp\t\033[31m62.5\033[m\t1.25\n",
+        "\"\"|\" Name \"|\" Module \"|\" Coverage (%) \"|\" Time (s) "
+        "\"|\"\"\n\"\"|\"---\"|\"---\"|\"---\"|\"---\"|\"\"\n\"\"|\" ○f(a, b) \"|\" app \"|\" 62.5 "
+        "\"|\" 1.25 \"|\"\"\n",
         "Time (s);Module;Name;Coverage (%)\n1,25;app;○f(a, b);62,5",
         "| **Name** | **Module** | **Coverage (%)** | **Time (s)** |\n|:--|--:|--|--|\n| f(a, b) | "
         "app | 62.5 | 1.25 |",
@@ -180,6 +185,42 @@ static void what_cannot_be_read_is_refused_with_its_line(void **state)
     hl_buf_free(&deep);
 }
 
+static void a_header_can_come_again_but_a_page_cannot(void **state)
+{
+    const struct hl_profile *page =
+        given_text(*state, OLD_HEADER "○f\tapp\t60\t6\n" OLD_HEADER "○g\tapp\t40\t4\n");
+    assert_function(page, "g", HL_COVERAGE, 40);
+    assert_contains(
+        refusal_of_text(*state, OLD_HEADER "○f\tapp\t30\t3\n" OLD_HEADER "○f\tapp\t30\t3\n"),
+        "input:4: a second table");
+    assert_contains(refusal_of_text(*state, OLD_HEADER "○f\tapp\t30\t3\n○g\tapp\t1\t0.1" OLD_HEADER
+                                                       "○f\tapp\t30\t3\n"),
+                    "input:4: a second table");
+    assert_contains(
+        refusal_of_text(*state, OLD_HEADER "○f\tapp\t90\t9\n" OLD_HEADER "○g\tapp\t80\t2\n"),
+        "input:3: a second table");
+}
+
+static void times_that_round_to_nothing_follow_from_their_coverage(void **state)
+{
+    struct hl_buf text = { 0 };
+    hl_buf_puts(&text, OLD_HEADER "○f\tapp\t75.00\t15.00\n○odd\tapp\t1.00\t0.50\n");
+    hl_buf_repeat(&text, "○tiny\tapp\t0.02\t0.00\n", 1000);
+    const struct hl_profile *page = given_text(*state, text.at);
+    hl_buf_free(&text);
+    assert_function(page, "f", HL_TIME, 15);
+    assert_function(page, "tiny", HL_TIME, 0.0002 * 20);
+    assert_function(page, "odd", HL_TIME, 0.5);
+    assert_near(page->events.at[0].unlisted, 4, 1e-6);
+}
+
+static void all_the_cost_of_a_function_without_loops_is_its_own(void **state)
+{
+    const struct hl_profile *page = given_text(*state, NEW_HEADER "| ○f | app | 100 | 0 | 10 |\n");
+    assert_function(page, "f", HL_SELF_COVERAGE, 100);
+    assert_function(page, "f", HL_SELF_TIME, 10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +237,9 @@ int main(void)
         FIXTURE_TEST(an_impossible_figure_is_shown_and_flagged),
         FIXTURE_TEST(a_damaged_row_costs_itself_its_loops_and_a_note),
         FIXTURE_TEST(what_cannot_be_read_is_refused_with_its_line),
+        FIXTURE_TEST(a_header_can_come_again_but_a_page_cannot),
+        FIXTURE_TEST(times_that_round_to_nothing_follow_from_their_coverage),
+        FIXTURE_TEST(all_the_cost_of_a_function_without_loops_is_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -202,6 +202,29 @@ static void a_table_without_cost_is_refused_with_the_cause(void **state)
     assert_contains(refusal_of_text(*state, OLD_LOOPS), "needs its lprof_functions.csv");
 }
 
+static void rounded_times_follow_from_coverage_before_loops_are_added_up(void **state)
+{
+    given_file(*state, TABLES "lprof_functions.csv",
+               OLD_FUNCTIONS "\n1;heat;main;a.c:1-9;99.9;19.98;1;\n2;heat;tiny;;0.02;0;1;");
+    given_file(*state, TABLES "lprof_loops.csv",
+               OLD_LOOPS "6;heat;main;1;a.c:3-4;Single;0.02;0;0;1;\n");
+    const struct hl_profile *run = open_experiment(*state);
+    assert_near(figure_of(run, function_named(run, "tiny"), HL_TIME), 0.004, 1e-9);
+    assert_near(figure_of(run, loop_numbered(run, 6), HL_TIME), 0.004, 1e-9);
+    assert_near(figure_of(run, function_named(run, "main"), HL_SELF_TIME), 19.976, 1e-9);
+}
+
+static void a_function_without_loops_has_its_cost_as_its_own(void **state)
+{
+    given_file(*state, TABLES "lprof_functions.csv",
+               "function_id;module;function_name;source_info;inc_time_p;inc_time_s;exc_time_p;exc_"
+               "time_s;\n1;heat;main;;100;2;0;0;");
+    given_file(*state, TABLES "lprof_loops.csv", OLD_LOOPS);
+    const struct hl_profile *run = open_experiment(*state);
+    assert_near(figure_of(run, 0, HL_SELF_COVERAGE), 100, 0);
+    assert_near(figure_of(run, 0, HL_SELF_TIME), 2, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -219,6 +242,8 @@ int main(void)
         FIXTURE_TEST(an_unknown_column_is_named_and_not_read),
         FIXTURE_TEST(a_cut_table_gives_its_sound_rows),
         FIXTURE_TEST(a_table_without_cost_is_refused_with_the_cause),
+        FIXTURE_TEST(rounded_times_follow_from_coverage_before_loops_are_added_up),
+        FIXTURE_TEST(a_function_without_loops_has_its_cost_as_its_own),
     };
     return cmocka_run_group_tests_name("MAQAO tables", tests, NULL, NULL);
 }
