@@ -82,6 +82,10 @@ struct hl_check hl_check_runs(const struct hl_groups *groups, uint32_t baseline,
 {
     const struct hl_tree *tree = groups->tree;
     struct hl_check check = { .outcome = HL_CHECK_PASSED };
+    if (hl_run_is_partial(tree, baseline) || hl_run_is_partial(tree, candidate))
+        return (struct hl_check){ .outcome = HL_CHECK_REFUSED,
+                                  .refusal =
+                                      "a recording was cut short, so its run may be any length" };
     if (!choose_basis(tree, baseline, candidate, &check.basis))
         return (struct hl_check){
             .outcome = HL_CHECK_REFUSED,

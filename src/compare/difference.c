@@ -68,6 +68,8 @@ static const char *obstacle_between(const struct hl_tree *tree, uint32_t baselin
         return "only shares are known";
     if (hl_run_repeats(tree, baseline) < 2 || hl_run_repeats(tree, run) < 2)
         return "noise is unknown without repeats";
+    if (hl_run_is_partial(tree, baseline) || hl_run_is_partial(tree, run))
+        return "a recording was cut short";
     if (runs[baseline].profile_count < 2 || runs[run].profile_count < 2)
         return "the input does not list its repeats";
     return NULL;
@@ -175,7 +177,10 @@ static double idle_time_of(const void *study, uint32_t profile, hl_measure measu
 
 struct hl_moments hl_run_wall_time(const struct hl_tree *tree, uint32_t run)
 {
-    return moments_in(tree, run, HL_TIME, wall_time_of, tree->study);
+    struct hl_moments moments = moments_in(tree, run, HL_TIME, wall_time_of, tree->study);
+    /* It is that of the whole run. */
+    moments.mean = hl_run_figures(tree, run)->narrowed ? HL_UNKNOWN : moments.mean;
+    return moments;
 }
 
 double hl_run_idle_time(const struct hl_tree *tree, uint32_t run)

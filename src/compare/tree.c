@@ -348,6 +348,16 @@ double hl_run_total(const struct hl_tree *tree, uint32_t run, hl_measure measure
     return hl_over_repeats(repeats, measure, hl_figure_of_total, tree);
 }
 
+bool hl_run_is_partial(const struct hl_tree *tree, uint32_t run)
+{
+    const struct hl_run *repeats = &tree->study->runs.at[run];
+    for (uint32_t i = 0; i < repeats->profile_count; i++) {
+        if (hl_profile_fact(tree->study->profiles.at[repeats->first_profile + i], HL_FACT_PARTIAL))
+            return true;
+    }
+    return false;
+}
+
 uint32_t hl_run_repeats(const struct hl_tree *tree, uint32_t run)
 {
     uint32_t loaded = tree->study->runs.at[run].profile_count;

@@ -21,13 +21,19 @@ static bool holds_any(struct hl_str name, const char *const *parts, size_t count
     return false;
 }
 
+bool hl_is_runtime_work(const struct hl_profile *profile, hl_node_id function)
+{
+    return holds_any(hl_name_str(profile->names, profile->nodes.at[function].name), runtime_work,
+                     HL_COUNT_OF(runtime_work));
+}
+
 bool hl_is_waiting(const struct hl_profile *profile, hl_node_id node)
 {
     const struct hl_node *function = &profile->nodes.at[hl_function_of(profile, node)];
     struct hl_str category = hl_name_str(profile->names, function->category);
     struct hl_str name = hl_name_str(profile->names, function->name);
     if (hl_str_is(category, "OMP") || hl_str_is(category, "MPI") || hl_str_is(category, "TBB"))
-        return !holds_any(name, runtime_work, HL_COUNT_OF(runtime_work));
+        return !hl_is_runtime_work(profile, hl_function_of(profile, node));
     return (hl_str_is(category, "Pthread") || hl_str_is(category, "System")) &&
            holds_any(name, system_waits, HL_COUNT_OF(system_waits));
 }

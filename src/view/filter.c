@@ -14,7 +14,7 @@ bool hl_filter_init(struct hl_filter *filter, const struct hl_view_options *opti
     };
     int problem =
         options->match ? regcomp(&filter->pattern, options->match, REG_EXTENDED | REG_NOSUB) : 0;
-    filter->has_pattern = options->match && !problem;
+    filter->match = problem ? NULL : options->match;
     if (!problem)
         return true;
     char cause[128];
@@ -26,7 +26,7 @@ void hl_filter_clear(struct hl_filter *filter)
 {
     hl_map_free(&filter->modules.verdicts);
     hl_map_free(&filter->categories.verdicts);
-    if (filter->has_pattern)
+    if (filter->match)
         regfree(&filter->pattern);
     hl_buf_free(&filter->text);
     free(filter->shown);
@@ -46,8 +46,8 @@ static bool choice_is_set(const struct hl_choice *choice)
 
 static bool picks_functions(const struct hl_filter *filter)
 {
-    return choice_is_set(&filter->modules) || choice_is_set(&filter->categories) ||
-           filter->has_pattern || filter->text.length;
+    return choice_is_set(&filter->modules) || choice_is_set(&filter->categories) || filter->match ||
+           filter->text.length;
 }
 
 bool hl_filter_is_set(const struct hl_filter *filter)
@@ -115,7 +115,7 @@ static bool category_shows(struct hl_filter *filter, const struct hl_tree *tree,
 static bool name_shows(const struct hl_filter *filter, struct hl_str name)
 {
     return hl_str_find_nocase(name, hl_buf_str(&filter->text)) != HL_NOT_FOUND &&
-           (!filter->has_pattern || regexec(&filter->pattern, name.at, 0, NULL, 0) == 0);
+           (!filter->match || regexec(&filter->pattern, name.at, 0, NULL, 0) == 0);
 }
 
 void hl_filter_apply(struct hl_filter *filter, const struct hl_tree *tree)
@@ -125,7 +125,7 @@ void hl_filter_apply(struct hl_filter *filter, const struct hl_tree *tree)
     filter->shown_count = filter->shown ? 0 : tree->function_count;
     bool by_module = choice_is_set(&filter->modules);
     bool by_category = choice_is_set(&filter->categories);
-    bool by_name = filter->has_pattern || filter->text.length;
+    bool by_name = filter->match || filter->text.length;
     struct hl_buf scratch = { 0 };
     for (hl_row_id row = 0; filter->shown && row < tree->function_count; row++) {
         filter->shown[row] = (!by_module || module_shows(filter, tree, row)) &&
@@ -194,8 +194,8 @@ void hl_filter_describe(const struct hl_filter *filter, struct hl_buf *out)
     size_t start = out->length;
     if (filter->text.length)
         hl_buf_printf(out, "\"%s\"", filter->text.at);
-    if (filter->has_pattern)
-        hl_buf_printf(out, "%s--match", comma_after(out, start));
+    if (filter->match)
+        hl_buf_printf(out, "%s/%s/", comma_after(out, start), filter->match);
     if (choice_is_set(&filter->modules))
         hl_buf_printf(out, "%ssome modules", comma_after(out, start));
     if (choice_is_set(&filter->categories))

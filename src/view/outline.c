@@ -27,6 +27,7 @@ static uint64_t fold_key(const struct hl_view *view, struct hl_item item)
                                : hl_pair(bookmark.member.profile, bookmark.member.node);
 }
 
+enum { FIRST_FEW = 3 };
 enum fold { FOLDED, OPEN, PARTLY_OPEN };
 
 static enum fold fold_of(const struct hl_outline *outline, struct hl_item item)
@@ -71,8 +72,8 @@ static struct hl_line add_children(struct hl_outline *outline, hl_line_list *lin
     if (!is_bare_source_line(view, parent.item))
         hl_view_children(view, parent.item, &children);
     parent.open = children.count > 0;
-    parent.partly = fold == PARTLY_OPEN && children.count > HL_FIRST_FEW;
-    children.count = parent.partly ? HL_FIRST_FEW : children.count;
+    parent.partly = fold == PARTLY_OPEN && children.count > FIRST_FEW;
+    children.count = parent.partly ? FIRST_FEW : children.count;
     HL_RESERVE(lines, lines->count + children.count);
 
     uint16_t depth = hl_item_equal(parent.item, HL_ROOT) ? 0 : (uint16_t)(parent.depth + 1);

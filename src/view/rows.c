@@ -88,10 +88,9 @@ static void put_aside(struct hl_canvas *canvas, const struct hl_table *table, st
          line.item.row != HL_NONE && i < view->tree.rows.at[line.item.row].member_count; i++)
         flags |= hl_member_node(&view->tree, hl_row_members(&view->tree, line.item.row)[i])->flags;
     if (line.partly) {
-        char first[sizeof "  first 3"];
-        snprintf(first, sizeof first, "  first %d", HL_FIRST_FEW);
         hl_put_cut(canvas, HL_ROLE_FAINT,
-                   room >= (int)strlen(first) ? hl_str_of(first) : HL_STR(" …"), room);
+                   room >= (int)strlen("  Enter: more") ? HL_STR("  Enter: more") : HL_STR(" …"),
+                   room);
     } else if (flags & HL_SUSPECT) {
         hl_put_cut(canvas, HL_ROLE_WARNING, HL_STR(" !"), room);
     } else if (flags & HL_PARENT_UNKNOWN) {
@@ -108,6 +107,13 @@ static void put_aside(struct hl_canvas *canvas, const struct hl_table *table, st
     }
 }
 
+/* Whether --depth hides what is below the line. */
+static bool is_cut_off(const struct hl_view *view, struct hl_line line)
+{
+    return line.depth + 1U == view->options->depth &&
+           (line.item.row == HL_NONE || view->tree.rows.at[line.item.row].child_count);
+}
+
 void hl_draw_lines(struct hl_canvas *canvas, const struct hl_table *table,
                    const struct hl_line *lines, size_t count, size_t cursor)
 {
@@ -120,9 +126,9 @@ void hl_draw_lines(struct hl_canvas *canvas, const struct hl_table *table,
         hl_new_list_line(canvas, i == cursor);
         hl_pad_to(canvas, 1 + labels[i].indent);
         hl_puts(canvas, HL_ROLE_TEXT,
-                folded || lines[i].partly ? "▶ "
-                : lines[i].open           ? "▼ "
-                                          : "○ ");
+                lines[i].open                                 ? "▼ "
+                : folded || is_cut_off(table->view, lines[i]) ? "▶ "
+                                                              : "○ ");
         put_highlighted(canvas, hl_buf_str(&labels[i].text), table->highlight);
         put_aside(canvas, table, lines[i], folded);
         if (!put_unplaced(canvas, table, lines[i].item))

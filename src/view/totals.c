@@ -87,6 +87,9 @@ static void put_speed_ups(struct hl_canvas *canvas, const struct hl_table *table
         if (column->field.kind != HL_FIELD_VALUE || column->field.measure != view->measure)
             continue;
         double speed_up = base / hl_run_total(&view->tree, column->field.run, view->tree.amount);
+        if (hl_run_is_partial(&view->tree, view->baseline) ||
+            hl_run_is_partial(&view->tree, column->field.run))
+            speed_up = HL_UNKNOWN;
         hl_buf_cut(&text, 0);
         hl_format_figure(&text, speed_up, 2, column->end - column->start - 1);
         hl_buf_puts(&text, isfinite(speed_up) ? "x" : "");

@@ -126,6 +126,20 @@ static void check_tells_by_its_status(void **state)
     assert_int_equal(hotloop(*state, "check --slower-than 20", old, noisy).status, 3);
 }
 
+static void a_run_that_was_cut_short_never_wins(void **state)
+{
+    struct scratch *scratch = &((struct fixture *)*state)->scratch;
+    const char *whole = scratch_path(scratch, "whole"), *cut = scratch_path(scratch, "cut");
+    run_shell(scratch, "seq 20000 | sed 's/.*/main;f& 1/' > %s; gzip < %s | head -c 20000 > %s",
+              whole, whole, cut);
+    struct outcome check = hotloop(*state, "check --slower-than 5", whole, cut);
+    assert_int_equal(check.status, 2);
+    assert_contains(check.err, "check: a recording was cut short");
+    const char *summary = hotloop(*state, "summary", whole, cut).out;
+    assert_contains(summary, "cut was cut short, so its totals cannot be compared.");
+    assert_lacks(summary, "counts less");
+}
+
 static void check_refuses_what_it_cannot_judge(void **state)
 {
     const char *old = REPEATS(*state, "old", 29, 30, 31);
@@ -153,6 +167,7 @@ int main(void)
         EXPLORER_TEST(json_has_verdicts_after_the_baseline),
         EXPLORER_TEST(summary_names_the_row_that_explains_a_difference),
         EXPLORER_TEST(check_tells_by_its_status),
+        EXPLORER_TEST(a_run_that_was_cut_short_never_wins),
         EXPLORER_TEST(check_refuses_what_it_cannot_judge),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -93,7 +93,7 @@ static void a_long_group_opens_in_part_so_that_what_follows_it_shows(void **stat
 {
     given_path(*state, "testdata/pages/compare.txt");
     const char *screen = explore(*state, 100, 40);
-    assert_contains(screen, "▶ (no source line)  first 3");
+    assert_contains(screen, "▼ (no source line)  Enter: more");
     assert_lacks(screen, "unknown_kernel_region");
     assert_contains(after_keys(*state, "j j Enter"), "unknown_kernel_region");
     assert_lacks(after_keys(*state, "Enter"), "○ gomp_team");

@@ -10,4 +10,7 @@
  * cost at all. */
 bool hl_is_waiting(const struct hl_profile *profile, hl_node_id node);
 
+/* Whether the name of a function in a runtime shows that it works for the program. */
+bool hl_is_runtime_work(const struct hl_profile *profile, hl_node_id function);
+
 #endif

@@ -16,7 +16,7 @@ struct hl_choice {
 struct hl_filter {
     struct hl_choice modules, categories;
     regex_t pattern;
-    bool has_pattern;
+    const char *match;  /* the text of `pattern`; NULL without one */
     struct hl_buf text; /* that names must hold, in any case */
     double least;       /* % coverage in some run */
 

@@ -5,8 +5,6 @@
 #include "hotloop/view/list.h"
 #include "hotloop/view/view.h"
 
-enum { HL_FIRST_FEW = 3 };
-
 struct hl_line {
     struct hl_item item;
     uint16_t depth;

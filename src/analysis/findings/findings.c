@@ -5,6 +5,7 @@ static const struct {
     hl_rule *apply;
     bool compares; /* needs a run besides the baseline */
 } rules[] = {
+    { "cut-short", hl_rule_cut_short, false },
     { "speed", hl_rule_speed, true },
     { "unlike-measures", hl_rule_unlike_measures, true },
     { "cause", hl_rule_cause, true },
@@ -36,7 +37,9 @@ static void apply_rule(struct hl_inquiry *inquiry, size_t rule, struct hl_draft 
                                 .gain = HL_UNKNOWN,
                                 .size = HL_UNKNOWN };
     bool compares = rules[rule].compares;
-    if (compares && inquiry->run == inquiry->baseline)
+    if (compares &&
+        (inquiry->run == inquiry->baseline || hl_run_is_partial(inquiry->tree, inquiry->run) ||
+         hl_run_is_partial(inquiry->tree, inquiry->baseline)))
         return;
     /* Among several runs, a sentence on one of them says which. */
     if (!compares && inquiry->tree->study->runs.count > 1)
@@ -44,7 +47,7 @@ static void apply_rule(struct hl_inquiry *inquiry, size_t rule, struct hl_draft 
     rules[rule].apply(inquiry, draft);
     draft->size = hl_known_or(draft->size, hl_known_or(draft->gain, 0));
     if (hl_known(draft->gain))
-        hl_explain(inquiry, draft, "At most %.1f%% of the run can be gained here.", draft->gain);
+        hl_explain(inquiry, draft, "At most %.1f%% of the whole can be saved here.", draft->gain);
 }
 
 static const char *kept(struct hl_findings *findings, const struct hl_buf *text)

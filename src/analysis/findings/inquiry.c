@@ -76,16 +76,18 @@ static void add_to_sinks(struct hl_inquiry *inquiry, struct hl_member function,
     struct hl_share whole;
     const struct hl_share *shares;
     size_t count = hl_member_shares(inquiry->tree, function, HL_BY_CATEGORY, &whole, &shares);
+    const struct hl_profile *profile = hl_member_profile(inquiry->tree, function);
     double elsewhere = coverage;
     for (size_t i = 0; i < count; i++) {
         for (enum hl_sink sink = 0; sink < HL_SINKS; sink++) {
             if (!shares[i].key || shares[i].key != categories[sink])
                 continue;
-            inquiry->sinks[sink] += coverage * shares[i].fraction;
+            if (sink == HL_IN_PROGRAM || !hl_is_runtime_work(profile, function.node))
+                inquiry->sinks[sink] += coverage * shares[i].fraction;
             elsewhere -= coverage * shares[i].fraction;
         }
     }
-    if (elsewhere > 0 && hl_is_waiting(hl_member_profile(inquiry->tree, function), function.node))
+    if (elsewhere > 0 && hl_is_waiting(profile, function.node))
         inquiry->sinks[HL_IN_LOCKS] += elsewhere;
 }
 

@@ -94,7 +94,7 @@ enum { HL_SHORT_NAME = 22, HL_LONG_NAME = 44 };
 
 /* Of several runs. */
 hl_rule hl_rule_speed, hl_rule_cause, hl_rule_noise, hl_rule_unlike_measures, hl_rule_unlike_setups,
-    hl_rule_scaling;
+    hl_rule_scaling, hl_rule_cut_short;
 /* Of one. */
 hl_rule hl_rule_hot_spot, hl_rule_waiting, hl_rule_not_running, hl_rule_few_samples;
 hl_rule hl_rule_imbalance, hl_rule_scalar_loop, hl_rule_unstable, hl_rule_unoptimised;

@@ -96,7 +96,9 @@ void hl_rule_hot_spot(struct hl_inquiry *inquiry, struct hl_draft *draft)
         hl_explain(inquiry, draft, "In the first, " HL_THE_ROW " is %.1f%% of the run.",
                    draft->gain);
     if (count > 1 && coverage_of(inquiry, hottest[0]) < large)
-        hl_say(inquiry, draft, " The top %zu functions: %.1f%%.", count, together);
+        hl_say(inquiry, draft, " The top %zu%s: %.1f%%.", count,
+               inquiry->sinks[largest_wait(inquiry)] >= notable ? " that work" : " functions",
+               together);
 }
 
 /* A runtime also copies data and hands out work; these names show that it only waits. */

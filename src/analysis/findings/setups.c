@@ -52,6 +52,20 @@ static bool say_if_wall_time_disagrees(const struct hl_inquiry *inquiry, struct 
     return true;
 }
 
+void hl_rule_cut_short(struct hl_inquiry *inquiry, struct hl_draft *draft)
+{
+    const struct hl_tree *tree = inquiry->tree;
+    draft->run = hl_run_is_partial(tree, inquiry->run) ? inquiry->run : inquiry->baseline;
+    if (tree->study->runs.count == 1 || !hl_run_is_partial(tree, draft->run))
+        return;
+    draft->rank = HL_RANK_ANSWER;
+    hl_buf_cut(&draft->sentence, 0);
+    hl_say(inquiry, draft, "%s was cut short, so its totals cannot be compared.",
+           hl_word_for_run(inquiry, draft->run));
+    hl_explain(inquiry, draft,
+               "It holds only the start of its run. Its shares hold for that part.");
+}
+
 void hl_rule_unlike_measures(struct hl_inquiry *inquiry, struct hl_draft *draft)
 {
     draft->rank = HL_RANK_WARNING;
@@ -143,7 +157,7 @@ void hl_rule_scaling(struct hl_inquiry *inquiry, struct hl_draft *draft)
     double efficiency = 100 * speedup * before / after;
     if (!is_clearly_more(after, before) || !(efficiency < poor))
         return;
-    draft->rank = HL_RANK_REASON;
+    draft->rank = HL_RANK_WARNING;
     draft->gain = 100 - efficiency;
     hl_say(inquiry, draft,
            "Poor scaling: %.0f threads are %.2fx as fast as %.0f, an efficiency of %.0f%%.", after,

@@ -6,6 +6,9 @@
 /* Runs within this many % of the fastest are its rivals. */
 static const double rival_margin = 5;
 
+/* In % of the whole difference. */
+static const double largest_part = 100.5;
+
 static double total_of(const struct hl_inquiry *inquiry, uint32_t run)
 {
     return hl_run_total(inquiry->tree, run, inquiry->tree->amount);
@@ -99,10 +102,15 @@ static void explain_mover(const struct hl_inquiry *inquiry, struct hl_draft *dra
     const struct hl_groups *groups = inquiry->groups;
     struct hl_item item = hl_row_item(mover->row);
     double part = 100 * mover->delta / inquiry->difference.delta;
-    hl_explain(inquiry, draft, "%s takes %s %s, which %s %.0f%% of the %s.",
-               hl_word_for_row(inquiry, mover->row, HL_LONG_NAME),
-               hl_word_for_amount(inquiry, fabs(mover->delta)), mover->delta < 0 ? "less" : "more",
-               part < 0 ? "offsets" : "is", fabs(part), gain_or_loss(inquiry));
+    const char *name = hl_word_for_row(inquiry, mover->row, HL_LONG_NAME);
+    const char *amount = hl_word_for_amount(inquiry, fabs(mover->delta));
+    const char *way = mover->delta < 0 ? "less" : "more";
+    /* Where rows move much both ways, a part of their small sum tells nothing. */
+    if (fabs(part) > largest_part)
+        hl_explain(inquiry, draft, "%s takes %s %s.", name, amount, way);
+    else
+        hl_explain(inquiry, draft, "%s takes %s %s, which %s %.0f%% of the %s.", name, amount, way,
+                   part < 0 ? "offsets" : "is", fabs(part), gain_or_loss(inquiry));
     if (mover->inlined != HL_NONE)
         hl_explain(inquiry, draft, "That counts %s, which one of the runs has inlined into it.",
                    hl_word_for_row(inquiry, mover->inlined, HL_LONG_NAME));
@@ -183,8 +191,9 @@ static void say_largest_movers(const struct hl_inquiry *inquiry, struct hl_draft
     hl_say(inquiry, draft, "Largest changes:");
     for (size_t i = 0; i < inquiry->movers.count; i++) {
         const struct hl_mover *mover = &inquiry->movers.at[i];
-        if (!hl_say(inquiry, draft, "%s %s %s%s", i ? "," : "",
+        if (!hl_say(inquiry, draft, "%s %s%s %s%s", i ? "," : "",
                     hl_word_for_row(inquiry, mover->row, HL_SHORT_NAME),
+                    mover->inlined != HL_NONE ? " (net of inlining)" : "",
                     mover->delta > 0 ? "+" : "", hl_word_for_amount(inquiry, mover->delta)))
             break;
     }

@@ -41,7 +41,8 @@ static bool goes_by_its_line(const struct hl_tree *tree, const struct hl_node *n
 {
     bool is_region =
         (node->flags & HL_PARALLEL) || hl_is_parallel_body(hl_name_str(tree->names, node->name));
-    return node->kind == HL_FUNCTION && node->file && node->line && (is_region || !node->name);
+    return node->kind == HL_FUNCTION && node->file && node->line &&
+           (!node->name || (is_region && tree->study->runs.count > 1));
 }
 
 const char *hl_word_for_row(const struct hl_inquiry *inquiry, hl_row_id row, int width)

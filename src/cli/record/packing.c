@@ -47,6 +47,10 @@ static void state_end(struct hl_profile *profile, const struct hl_footage *foota
         profile->wall_time = profile->idle_time = HL_UNKNOWN;
         hl_add_note(profile, "Only the start of the run was recorded: %s.", footage->cut_because);
     }
+    if (footage->cut_because || WIFSIGNALED(footage->status))
+        hl_set_fact(
+            profile, HL_FACT_PARTIAL,
+            hl_str_of(footage->cut_because ? footage->cut_because : "a signal ended the command"));
     if (WIFSIGNALED(footage->status))
         hl_add_note(profile, "The command was ended by signal %d (%s).", WTERMSIG(footage->status),
                     strsignal(WTERMSIG(footage->status)));
