@@ -174,21 +174,13 @@ static struct hl_sum sum_of(const struct hl_groups *groups, struct hl_item item,
     return sum;
 }
 
-/* Inputs round each share to two decimals, or add two such, so a sum can pass 100 by that much. */
-static double within_the_whole(struct hl_sum sum, hl_measure measure)
-{
-    const double rounding = 0.01;
-    bool is_share = measure == HL_COVERAGE || measure == HL_SELF_COVERAGE;
-    return is_share && sum.value <= 100 + rounding * sum.members ? fmin(sum.value, 100) : sum.value;
-}
-
 double hl_item_in_profile(const struct hl_groups *groups, struct hl_item item, uint32_t profile,
                           hl_measure measure)
 {
     struct hl_sum sum = sum_of(groups, item, profile, measure);
     bool holds =
         sum.known && (sum.members == 1 || (sum.known == sum.members && hl_measure_adds(measure)));
-    return holds ? within_the_whole(sum, measure) : HL_UNKNOWN;
+    return holds ? sum.value : HL_UNKNOWN;
 }
 
 double hl_figure_of_item(const void *context, uint32_t profile, hl_measure measure)

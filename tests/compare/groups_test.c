@@ -15,16 +15,6 @@ static void a_function_and_its_clones_share_a_source_group(void **state)
                                                         " f.cold 2 -\n");
 }
 
-static void rounded_shares_add_up_to_no_more_than_the_whole(void **state)
-{
-    given_text(*state, "# Overhead  Shared Object  Symbol\n"
-                       "    66.67%  app            [.] f\n"
-                       "    16.67%  app            [.] g\n"
-                       "    16.67%  app            [.] h\n");
-    const struct hl_groups *groups = grouped(*state, HL_BY_MODULE);
-    assert_near(hl_item_value(groups, item_named(*state, "app"), 0, HL_COVERAGE), 100, 1e-9);
-}
-
 static void two_files_of_one_base_name_are_two_groups(void **state)
 {
     given_run(*state, "f | app | io/util.c:10 | 1\n"
@@ -169,7 +159,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RUNS_TEST(a_function_and_its_clones_share_a_source_group),
-        RUNS_TEST(rounded_shares_add_up_to_no_more_than_the_whole),
         RUNS_TEST(two_files_of_one_base_name_are_two_groups),
         RUNS_TEST(one_file_by_its_path_and_by_its_base_name_is_one_group),
         RUNS_TEST(after_an_edit_groups_follow_the_functions_and_not_the_lines),

@@ -74,13 +74,6 @@ static double total_of_groups(struct hl_view *view, uint32_t run, hl_measure mea
     return total;
 }
 
-/* A group stops at 100% where the rounding of its functions would take it past that. */
-static bool is_capped(const struct hl_view *view, hl_measure measure, double missing)
-{
-    return hl_metric_info(hl_measure_metric(measure))->unit == HL_UNIT_PERCENT && missing > 0 &&
-           missing <= rounding * (double)view->tree.function_count;
-}
-
 static void check_totals(struct hl_view *view)
 {
     for (hl_measure measure = 0; measure < HL_MEASURES; measure++) {
@@ -89,7 +82,7 @@ static void check_totals(struct hl_view *view)
         for (uint32_t run = 0; run < hl_view_runs(view); run++) {
             double ungrouped = hl_known_or(hl_view_subtotal(view, run, measure), 0);
             double grouped = total_of_groups(view, run, measure);
-            if (!same_figure(grouped, ungrouped) && !is_capped(view, measure, ungrouped - grouped))
+            if (!same_figure(grouped, ungrouped))
                 fail_at(view, HL_ROOT, "run %u has %s %.10g in groups, but %.10g in functions", run,
                         hl_metric_info(hl_measure_metric(measure))->id, grouped, ungrouped);
         }
