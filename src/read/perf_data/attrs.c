@@ -24,6 +24,7 @@ enum flag {
     ENABLE_ON_EXEC = 12,
     SAMPLE_ID_ALL = 18,
     EXCLUDE_USER_CHAIN = 22,
+    WRITE_BACKWARD = 27,
     DEFER_USER_CHAIN = 38
 };
 
@@ -190,6 +191,11 @@ bool hl_perf_starts_with_program(const struct perf_attr *attr)
 bool hl_perf_leaves_out_kernel(const struct perf_attr *attr)
 {
     return has(attr->flags, EXCLUDE_KERNEL);
+}
+
+bool hl_perf_overwrites(const struct perf_attr *attr)
+{
+    return has(attr->flags, WRITE_BACKWARD);
 }
 
 bool hl_perf_is_cpu_specific(const struct perf_attr *attr)

@@ -77,6 +77,8 @@ bool hl_perf_counts_by_thread(const struct perf_attr *attr);
 /* Whether sampling began with the program's exec, and not on a signal, after a delay or at once. */
 bool hl_perf_starts_with_program(const struct perf_attr *attr);
 bool hl_perf_leaves_out_kernel(const struct perf_attr *attr);
+/* Whether new samples took the place of old ones in a full buffer, which no record tells of. */
+bool hl_perf_overwrites(const struct perf_attr *attr);
 
 /* Whether the event is known by a number of the CPU's own, so that only its name tells what it is.
  */

@@ -139,6 +139,22 @@ static double tell_of_losses(const struct perf_recording *recording)
     return (lost + throttles + (double)recording->unreadable) / samples;
 }
 
+/* `--control` lets another program switch sampling off and on, and `-D 10-20,30-40` does so by the
+ * clock. No record marks the pauses. */
+static bool could_pause(const struct perf_recording *recording, size_t command)
+{
+    const struct hl_names *names = recording->profile->names;
+    for (size_t i = 1; i < command; i++) {
+        struct hl_str before = hl_name_str(names, recording->arguments.at[i - 1]);
+        struct hl_str argument = hl_name_str(names, recording->arguments.at[i]);
+        bool is_delay = hl_str_is(before, "-D") || hl_str_is(before, "--delay") ||
+                        hl_str_starts(argument, "-D") || hl_str_starts(argument, "--delay");
+        if (hl_str_starts(argument, "--control") || (is_delay && hl_str_has(argument, ",")))
+            return true;
+    }
+    return false;
+}
+
 /* A hybrid CPU splits one event by kind of core, as cpu_core/cycles/ and cpu_atom/cycles/. Returns
  * whether the default event is only one such part. */
 static bool note_other_cores(struct hl_profile *profile)
@@ -180,9 +196,16 @@ static void describe_run(const struct perf_recording *recording)
     if (recording->has_trace)
         hl_add_note(profile, "The processor trace in this recording is not decoded.");
 
+    if (hl_perf_overwrites(attr))
+        hl_add_note(profile, "With --overwrite, perf keeps only the last samples of each CPU.");
+    if (recording->filtered)
+        hl_perf_set_fact(profile, "samples filtered out", "%" PRIu64, recording->filtered);
+
     double missing = tell_of_losses(recording);
+    bool is_selection =
+        hl_perf_overwrites(attr) || recording->filtered || could_pause(recording, command);
     bool has_other_cores = note_other_cores(profile);
-    if (missing <= serious_loss && !has_other_cores)
+    if (missing <= serious_loss && !has_other_cores && !is_selection)
         hl_set_idle_time(profile);
     if (recording->incomplete)
         profile->wall_time = HL_UNKNOWN;

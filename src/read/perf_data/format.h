@@ -39,7 +39,8 @@ enum perf_misc {
     MISC_COMM_EXEC = 1 << 13,
     MISC_FORK_MADE_UP = 1 << 13,
     MISC_MMAP_BUILD_ID = 1 << 14,
-    MISC_BUILD_ID_SIZE = 1 << 15
+    MISC_BUILD_ID_SIZE = 1 << 15,
+    MISC_LOST_TO_FILTER = 1 << 15
 };
 
 enum { WORD = 8, RECORD_HEADER_SIZE = 8, LONGEST_BUILD_ID = 20 };

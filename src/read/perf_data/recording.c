@@ -112,7 +112,10 @@ static void take_other(struct perf_recording *recording, const struct perf_recor
         recording->lost_records += u64_at(record->body, WORD);
         break;
     case RECORD_LOST_SAMPLES:
-        recording->lost_samples += u64_at(record->body, 0);
+        if (record->misc & MISC_LOST_TO_FILTER)
+            recording->filtered += u64_at(record->body, 0);
+        else
+            recording->lost_samples += u64_at(record->body, 0);
         break;
     case RECORD_THROTTLE:
         recording->throttles++;

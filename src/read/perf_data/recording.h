@@ -38,6 +38,7 @@ struct perf_recording {
     /* perf reports losses as they happen, and some versions once more at the end. */
     uint64_t lost_records, lost_samples;
     uint64_t throttles, unreadable;
+    uint64_t filtered;      /* samples that --filter dropped */
     double duration;        /* in seconds, of what was recorded; known once it is finished */
     bool samples_all_along; /* so that its records of any kind mark the length of the run */
     bool has_trace;         /* of the processor's, which is not decoded */

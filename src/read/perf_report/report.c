@@ -44,6 +44,10 @@ static bool add_to_runs(struct reading *reading, struct hl_perf_listing *listing
                               "the rows up to here add up to %.2f%%, so they are not one listing "
                               "of own costs: keep perf's line of titles above each listing",
                               totals.listed);
+    if (hl_perf_diff_is_skewed(listing))
+        return hl_source_fail(reading->source, reading->err,
+                              "the deltas up to here do not cancel out, so the shares cannot be "
+                              "told: give all that `perf diff` prints, without -b");
     hl_perf_runs_add(&reading->runs, listing, &reading->listing_preamble);
     return true;
 }

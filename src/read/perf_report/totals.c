@@ -19,6 +19,24 @@ static bool periods_make_whole(const struct hl_perf_listing *listing, size_t ser
     return any;
 }
 
+bool hl_perf_diff_is_skewed(const struct hl_perf_listing *listing)
+{
+    if (!hl_perf_layout_has(&listing->layout, HL_PERF_DELTA))
+        return false;
+    struct hl_perf_totals baseline = hl_perf_totals_of(listing, 0);
+    if (baseline.listed < 100 - baseline.rounding)
+        return false;
+    for (size_t file = 1; file < listing->layout.files; file++) {
+        double deltas = 0; /* unknown unless both files have every row */
+        for (size_t row = 0; row < listing->keys.count; row++)
+            deltas += hl_perf_listing_values(listing, row, file)->self -
+                      hl_perf_listing_values(listing, row, 0)->self;
+        if (fabs(deltas) > trifle + half_digit * (double)listing->keys.count)
+            return true;
+    }
+    return false;
+}
+
 struct hl_perf_totals hl_perf_totals_of(const struct hl_perf_listing *listing, size_t series)
 {
     struct hl_perf_totals totals = { .count = HL_UNKNOWN, .samples = HL_UNKNOWN };

@@ -15,4 +15,8 @@ struct hl_perf_totals {
 
 struct hl_perf_totals hl_perf_totals_of(const struct hl_perf_listing *listing, size_t series);
 
+/* `perf diff -b` drops the rows that a file lacks and scales the baseline back to 100%, but leaves
+ * the deltas as they were. It shows in deltas that do not cancel, though no row seems missing. */
+bool hl_perf_diff_is_skewed(const struct hl_perf_listing *listing);
+
 #endif

@@ -170,6 +170,44 @@ static void losses_that_perf_repeats_at_the_end_count_once_and_are_not_idle_time
     assert_unknown(profile->idle_time);
 }
 
+static void time_whose_samples_were_overwritten_is_not_idle(void **state)
+{
+    struct perf_file file = clock_file(0);
+    file.attrs[0].write_backward = 1;
+    run_for_milliseconds(&file, 0, 15);
+    const struct hl_profile *profile = given_file(*state, &file);
+    assert_contains(notes_of(*state, profile), "only the last samples");
+    assert_unknown(profile->idle_time);
+}
+
+static void time_when_sampling_may_have_been_off_is_not_idle(void **state)
+{
+    enum { FEATURE_ARGUMENTS = 11 };
+    static const struct {
+        const char *option;
+        bool pauses;
+    } cases[] = { { "--control=fifo:ctl", true }, { "-D10-20,30-40", true }, { "-D10", false } };
+    for (size_t i = 0; i < HL_COUNT_OF(cases); i++) {
+        struct perf_file file = clock_file(0);
+        put_u32(&file.features[FEATURE_ARGUMENTS], 2);
+        put_string(&file.features[FEATURE_ARGUMENTS], "perf");
+        put_string(&file.features[FEATURE_ARGUMENTS], cases[i].option);
+        run_for_milliseconds(&file, 0, 15);
+        assert_int_equal(hl_known(given_file(*state, &file)->idle_time), !cases[i].pauses);
+    }
+}
+
+static void samples_that_a_filter_dropped_are_not_lost(void **state)
+{
+    enum { BY_FILTER = 1 << 15 };
+    struct perf_file file = clock_file(0);
+    run_for_milliseconds(&file, 0, 15);
+    add_kernel_record(&file, PERF_RECORD_LOST_SAMPLES, BY_FILTER, WORDS(5));
+    const struct hl_profile *profile = given_file(*state, &file);
+    assert_null(strstr(notes_of(*state, profile), "lost"));
+    assert_unknown(profile->idle_time);
+}
+
 static void samples_of_no_event_or_with_too_long_a_chain_are_left_out(void **state)
 {
     struct perf_file file = clock_file(PERF_SAMPLE_ID | PERF_SAMPLE_CALLCHAIN);
@@ -212,6 +250,9 @@ int main(void)
         FIXTURE_TEST(the_delay_before_sampling_starts_is_not_idle_time),
         FIXTURE_TEST(a_clock_without_timestamps_gives_only_cpu_time),
         FIXTURE_TEST(losses_that_perf_repeats_at_the_end_count_once_and_are_not_idle_time),
+        FIXTURE_TEST(time_whose_samples_were_overwritten_is_not_idle),
+        FIXTURE_TEST(time_when_sampling_may_have_been_off_is_not_idle),
+        FIXTURE_TEST(samples_that_a_filter_dropped_are_not_lost),
         FIXTURE_TEST(samples_of_no_event_or_with_too_long_a_chain_are_left_out),
         FIXTURE_TEST(the_command_is_told_from_perfs_own_arguments),
     };

@@ -310,6 +310,16 @@ static void a_diff_of_ratios_gives_only_the_baseline(void **state)
     assert_contains(notes_of(fixture, profile), "perf diff -c delta");
 }
 
+/* The shares were 25.00 and 37.58 before, and 62.59 and 25.02 after. */
+static void a_diff_whose_baseline_was_rescaled_is_refused(void **state)
+{
+    assert_contains(refusal_of_text(*state, "# Baseline  Delta Abs  Symbol\n"
+                                            "# ........  .........  .........\n"
+                                            "    39.95%    +37.59%  [.] solve\n"
+                                            "    60.05%    -12.56%  [.] mesh\n"),
+                    "without -b");
+}
+
 static void a_listing_without_own_cost_is_refused(void **state)
 {
     assert_contains(refusal_of_text(*state, "# Children  Symbol\n    80.00%  [.] main\n"),
@@ -342,6 +352,7 @@ int main(void)
         FIXTURE_TEST(a_diff_is_two_paired_runs_and_a_blank_is_absent),
         FIXTURE_TEST(a_diff_of_three_files_is_read_by_position),
         FIXTURE_TEST(a_diff_of_ratios_gives_only_the_baseline),
+        FIXTURE_TEST(a_diff_whose_baseline_was_rescaled_is_refused),
         FIXTURE_TEST(a_listing_without_own_cost_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
