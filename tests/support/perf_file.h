@@ -14,7 +14,7 @@
     ((struct hl_str){ (const char *)(const uint64_t[]){ __VA_ARGS__ }, \
                       sizeof((const uint64_t[]){ __VA_ARGS__ }) })
 
-enum { MOST_TEST_EVENTS = 4, FIRST_ID = 500 /* event N has the id FIRST_ID + N */ };
+enum { MOST_TEST_EVENTS = 5, FIRST_ID = 500 /* event N has the id FIRST_ID + N */ };
 
 /* All zeros is a file with nothing in it. It is freed when it is turned into bytes. */
 struct perf_file {

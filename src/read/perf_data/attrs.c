@@ -198,6 +198,17 @@ bool hl_perf_overwrites(const struct perf_attr *attr)
     return has(attr->flags, WRITE_BACKWARD);
 }
 
+bool hl_perf_may_take_turns(const struct perf_attrs *attrs)
+{
+    enum { FEWEST_COUNTERS = 4 };
+    size_t rivals = 0;
+    /* A group that is read with each sample is on the counters as one. */
+    HL_EACH (const struct perf_attr, attr, &attrs->all)
+        rivals += !attr->has_counters && attr->type != SOFTWARE && attr->type != TRACEPOINT &&
+                  attr->type != BREAKPOINT;
+    return rivals > FEWEST_COUNTERS;
+}
+
 bool hl_perf_is_cpu_specific(const struct perf_attr *attr)
 {
     return attr->type == RAW || attr->type > BREAKPOINT;

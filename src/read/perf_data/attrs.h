@@ -80,6 +80,10 @@ bool hl_perf_leaves_out_kernel(const struct perf_attr *attr);
 /* Whether new samples took the place of old ones in a full buffer, which no record tells of. */
 bool hl_perf_overwrites(const struct perf_attr *attr);
 
+/* With more events than the CPU has counters, the kernel runs each for a part of the time, and the
+ * samples do not say what part. */
+bool hl_perf_may_take_turns(const struct perf_attrs *attrs);
+
 /* Whether the event is known by a number of the CPU's own, so that only its name tells what it is.
  */
 bool hl_perf_is_cpu_specific(const struct perf_attr *attr);

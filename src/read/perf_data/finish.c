@@ -30,6 +30,19 @@ static void name_events(struct perf_recording *recording)
     }
 }
 
+static void doubt_cycles_that_took_turns(struct perf_recording *recording)
+{
+    if (!hl_perf_may_take_turns(&recording->attrs))
+        return;
+    for (hl_event_id event = 0; event < recording->attrs.all.count; event++) {
+        if (hl_perf_likely_pace(&recording->attrs.all.at[event]) != HL_PACE_NANOSECONDS)
+            hl_clock_set_pace(recording->clock, event, HL_PACE_NONE);
+    }
+    hl_add_note(recording->profile,
+                "So many events may have taken turns on the CPU's counters. Their shares hold, but "
+                "their counts can be too low, and cycles give no seconds.");
+}
+
 /* Afterwards the attributes still go with the events, one to one. */
 static void keep_sampled_events(struct perf_recording *recording)
 {
@@ -215,6 +228,7 @@ void hl_perf_finish(struct perf_recording *recording)
 {
     hl_perf_recording_drain(recording);
     name_events(recording);
+    doubt_cycles_that_took_turns(recording);
     hl_clock_finish(recording->clock);
     recording->duration = hl_known_or(recording->profile->wall_time, 0);
     keep_sampled_events(recording);

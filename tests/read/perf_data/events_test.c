@@ -170,6 +170,22 @@ static void losses_that_perf_repeats_at_the_end_count_once_and_are_not_idle_time
     assert_unknown(profile->idle_time);
 }
 
+static void cycles_that_may_have_taken_turns_on_a_counter_give_no_seconds(void **state)
+{
+    static const char *const names[] = { "cycles", "instructions", "cache-references",
+                                         "cache-misses", "branches" };
+    for (size_t count = 4; count <= 5; count++) {
+        struct perf_file file = { .now = 1000 * MILLISECOND };
+        for (size_t i = 0; i < count; i++)
+            add_event(&file, names[i], hardware(i, WITH_ID));
+        run_for_milliseconds(&file, 0, 50);
+        const struct hl_profile *profile = given_file(*state, &file);
+        assert_int_equal(hl_known(total_of(profile).time), count == 4);
+        assert_int_equal(hl_known(profile->events.at[0].seconds_per_count), count == 4);
+        assert_int_equal(hl_known(profile->idle_time), count == 4);
+    }
+}
+
 static void time_whose_samples_were_overwritten_is_not_idle(void **state)
 {
     struct perf_file file = clock_file(0);
@@ -250,6 +266,7 @@ int main(void)
         FIXTURE_TEST(the_delay_before_sampling_starts_is_not_idle_time),
         FIXTURE_TEST(a_clock_without_timestamps_gives_only_cpu_time),
         FIXTURE_TEST(losses_that_perf_repeats_at_the_end_count_once_and_are_not_idle_time),
+        FIXTURE_TEST(cycles_that_may_have_taken_turns_on_a_counter_give_no_seconds),
         FIXTURE_TEST(time_whose_samples_were_overwritten_is_not_idle),
         FIXTURE_TEST(time_when_sampling_may_have_been_off_is_not_idle),
         FIXTURE_TEST(samples_that_a_filter_dropped_are_not_lost),
