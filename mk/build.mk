@@ -20,8 +20,9 @@ CONDA_STAMP := $(wildcard .deps/libraries/complete)
 ifneq ($(CONDA_STAMP),)
 CONDA := $(CURDIR)/.deps/libraries
 CONDA_INCLUDES := -I$(CONDA)/include
-# An RPATH, unlike the newer RUNPATH, wins over the LD_LIBRARY_PATH that a cluster's modules set.
-CONDA_LIBS := -L$(CONDA)/lib -Wl,-rpath-link,$(CONDA)/lib -Wl,--disable-new-dtags
+# The headers there include GNU libiconv's, which hides the C library's. An RPATH, unlike the newer
+# RUNPATH, wins over the LD_LIBRARY_PATH that a cluster's modules set.
+CONDA_LIBS := -L$(CONDA)/lib -liconv -Wl,-rpath-link,$(CONDA)/lib -Wl,--disable-new-dtags
 RPATH := -Wl,-rpath,$(CONDA)/lib
 endif
 

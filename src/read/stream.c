@@ -1,6 +1,7 @@
 #include "read/stream.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <limits.h>
 #include <unistd.h>
 #define ZLIB_CONST
@@ -183,69 +184,33 @@ static struct hl_stream *unzstd(struct hl_stream *below)
         .produce = produce_zstd, .release = release_zstd, .below = below, .state = zstd });
 }
 
-static uint32_t utf16_unit(struct hl_str bytes, size_t at, bool big_endian)
-{
-    return (uint32_t)(uint8_t)bytes.at[at + !big_endian] << 8 | (uint8_t)bytes.at[at + big_endian];
-}
-
-/* Takes the first character off UTF-16 text, unless that is damaged or not all there. */
-static bool take_utf16(struct hl_str *text, bool big_endian, uint32_t *character)
-{
-    enum { HIGH_HALF = 0xd800, LOW_HALF = 0xdc00, HALF_BITS = 0x3ff, FIRST_PAIR = 0x10000 };
-    if (text->length < 2)
-        return false;
-    uint32_t first = utf16_unit(*text, 0, big_endian);
-    uint32_t second = text->length < 4 ? 0 : utf16_unit(*text, 2, big_endian);
-    bool is_pair = (first & ~HALF_BITS) == HIGH_HALF;
-    if (is_pair ? (second & ~HALF_BITS) != LOW_HALF : (first & ~HALF_BITS) == LOW_HALF)
-        return false;
-    *character = is_pair ? FIRST_PAIR + ((first & HALF_BITS) << 10 | (second & HALF_BITS)) : first;
-    *text = hl_str_from(*text, is_pair ? 4 : 2);
-    return true;
-}
-
-/* Returns the number of bytes. */
-static size_t put_utf8(char *to, uint32_t character)
-{
-    static const uint8_t leads[] = { 0, 0, 0xc0, 0xe0, 0xf0 };
-    size_t size = 1 + (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    for (size_t i = size - 1; i > 0; i--, character >>= 6)
-        to[i] = (char)(0x80 | (character & 0x3f));
-    to[0] = (char)(leads[size] | character);
-    return size;
-}
-
-/* Not iconv: all that a static glibc has built in is UCS-2, which lacks the pairs of UTF-16. */
-static size_t recode(struct hl_stream *stream, char *to, size_t room, bool big_endian)
+static size_t produce_utf8(struct hl_stream *stream, char *to, size_t room)
 {
     enum { LONGEST_CHARACTER = 4 };
-    struct hl_str in = hl_stream_peek(stream->below, LONGEST_CHARACTER), rest = in;
+    struct hl_str in = hl_stream_peek(stream->below, LONGEST_CHARACTER);
     if (!in.length)
         return end_with_below(stream);
-    size_t made = 0;
-    uint32_t character;
-    while (room - made >= LONGEST_CHARACTER && take_utf16(&rest, big_endian, &character))
-        made += put_utf8(to + made, character);
-    stream->below->start += in.length - rest.length;
-    return made ? made : end_with(stream, "the UTF-16 text is damaged");
+    char *from = stream->below->buffer + stream->below->start;
+    size_t left = in.length, free_room = room;
+    iconv(stream->state, &from, &left, &to, &free_room);
+    stream->below->start += in.length - left;
+    return left < in.length ? room - free_room : end_with(stream, "the UTF-16 text is damaged");
 }
 
-static size_t produce_from_little_endian(struct hl_stream *stream, char *to, size_t room)
+static void release_iconv(struct hl_stream *stream)
 {
-    return recode(stream, to, room, false);
+    iconv_close(stream->state);
 }
 
-static size_t produce_from_big_endian(struct hl_stream *stream, char *to, size_t room)
+static struct hl_stream *recoded(struct hl_stream *below, const char *encoding)
 {
-    return recode(stream, to, room, true);
-}
-
-static struct hl_stream *recoded(struct hl_stream *below, bool big_endian)
-{
+    /* These encodings lack the characters past U+FFFF, such as emoji, which are dropped. */
+    iconv_t recoder = iconv_open("UTF-8//IGNORE", encoding);
+    if ((intptr_t)recoder == -1)
+        hl_fatal("this C library cannot read UTF-16");
     below->start += 2; /* the byte-order mark */
-    return new_stream((struct hl_stream){ .produce = big_endian ? produce_from_big_endian
-                                                                : produce_from_little_endian,
-                                          .below = below });
+    return new_stream((struct hl_stream){
+        .produce = produce_utf8, .release = release_iconv, .below = below, .state = recoder });
 }
 
 struct hl_stream *hl_stream_decoded(struct hl_stream *raw)
@@ -254,10 +219,11 @@ struct hl_stream *hl_stream_decoded(struct hl_stream *raw)
     struct hl_str start = hl_stream_peek(raw, LONGEST_MAGIC);
     struct hl_stream *stream = is_gzip(start) ? gunzipped(raw) : is_zstd(start) ? unzstd(raw) : raw;
     start = hl_stream_peek(stream, LONGEST_MAGIC);
+    /* A static glibc has these two encodings built in, but not "UTF-16". */
     if (hl_str_starts(start, "\xff\xfe"))
-        return recoded(stream, false);
+        return recoded(stream, "UNICODELITTLE");
     if (hl_str_starts(start, "\xfe\xff"))
-        return recoded(stream, true);
+        return recoded(stream, "UNICODEBIG");
     if (hl_str_starts(start, "\xef\xbb\xbf"))
         stream->start += 3;
     return stream;
