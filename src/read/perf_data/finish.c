@@ -212,7 +212,7 @@ static void describe_run(const struct perf_recording *recording)
     if (hl_perf_overwrites(attr))
         hl_add_note(profile, "With --overwrite, perf keeps only the last samples of each CPU.");
     if (recording->filtered)
-        hl_perf_set_fact(profile, "samples filtered out", "%" PRIu64, recording->filtered);
+        hl_set_factf(profile, "samples filtered out", "%" PRIu64, recording->filtered);
 
     double missing = tell_of_losses(recording);
     bool is_selection =
