@@ -1,6 +1,6 @@
 /* A module's binary with its debug file: what lies at an address. */
-#ifndef HOTLOOP_BINARY_BINARY_H
-#define HOTLOOP_BINARY_BINARY_H
+#ifndef HOTLOOP_SRC_BINARY_BINARY_H
+#define HOTLOOP_SRC_BINARY_BINARY_H
 
 #include "binary/locate.h"
 #include "binary/unwind.h"

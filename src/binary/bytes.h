@@ -1,6 +1,6 @@
 /* Little-endian numbers in machine code and in tables. */
-#ifndef HOTLOOP_BINARY_BYTES_H
-#define HOTLOOP_BINARY_BYTES_H
+#ifndef HOTLOOP_SRC_BINARY_BYTES_H
+#define HOTLOOP_SRC_BINARY_BYTES_H
 
 #include <stddef.h>
 #include <stdint.h>

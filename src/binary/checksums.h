@@ -1,6 +1,6 @@
 /* The MD5 sums of source files that DWARF 5 can hold. libdw does not give them. */
-#ifndef HOTLOOP_BINARY_CHECKSUMS_H
-#define HOTLOOP_BINARY_CHECKSUMS_H
+#ifndef HOTLOOP_SRC_BINARY_CHECKSUMS_H
+#define HOTLOOP_SRC_BINARY_CHECKSUMS_H
 
 #include "binary/debug_info.h"
 

@@ -1,6 +1,6 @@
 /* What to call the compiler's copies of one source loop. */
-#ifndef HOTLOOP_BINARY_COPY_NAMES_H
-#define HOTLOOP_BINARY_COPY_NAMES_H
+#ifndef HOTLOOP_SRC_BINARY_COPY_NAMES_H
+#define HOTLOOP_SRC_BINARY_COPY_NAMES_H
 
 #include "binary/source_loops.h"
 

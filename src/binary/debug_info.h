@@ -1,7 +1,7 @@
 /* The DWARF of a binary: finds the unit and the function entry for an address. A unit is indexed
  * when it is first asked about, and only once. */
-#ifndef HOTLOOP_BINARY_DEBUG_INFO_H
-#define HOTLOOP_BINARY_DEBUG_INFO_H
+#ifndef HOTLOOP_SRC_BINARY_DEBUG_INFO_H
+#define HOTLOOP_SRC_BINARY_DEBUG_INFO_H
 
 #include "binary/binary.h"
 

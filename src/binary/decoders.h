@@ -1,6 +1,6 @@
 /* hl_decode for each architecture. They fill an instruction that holds only its address. */
-#ifndef HOTLOOP_BINARY_DECODERS_H
-#define HOTLOOP_BINARY_DECODERS_H
+#ifndef HOTLOOP_SRC_BINARY_DECODERS_H
+#define HOTLOOP_SRC_BINARY_DECODERS_H
 
 #include "hotloop/binary/instruction.h"
 

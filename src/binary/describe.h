@@ -1,6 +1,6 @@
 /* What debug data adds to a function's node. */
-#ifndef HOTLOOP_BINARY_DESCRIBE_H
-#define HOTLOOP_BINARY_DESCRIBE_H
+#ifndef HOTLOOP_SRC_BINARY_DESCRIBE_H
+#define HOTLOOP_SRC_BINARY_DESCRIBE_H
 
 #include "binary/source_map.h"
 

@@ -1,6 +1,6 @@
 /* An executable, a library or a debug file, mapped for reading. */
-#ifndef HOTLOOP_BINARY_ELF_FILE_H
-#define HOTLOOP_BINARY_ELF_FILE_H
+#ifndef HOTLOOP_SRC_BINARY_ELF_FILE_H
+#define HOTLOOP_SRC_BINARY_ELF_FILE_H
 
 #include "binary/bytes.h"
 #include "hotloop/base/str.h"

@@ -1,6 +1,6 @@
 /* Copies a function's code from its binary into the profile. */
-#ifndef HOTLOOP_BINARY_FETCH_H
-#define HOTLOOP_BINARY_FETCH_H
+#ifndef HOTLOOP_SRC_BINARY_FETCH_H
+#define HOTLOOP_SRC_BINARY_FETCH_H
 
 #include "binary/module.h"
 

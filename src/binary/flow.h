@@ -1,6 +1,6 @@
 /* The control flow of one function: blocks of instructions, and the edges between them. */
-#ifndef HOTLOOP_BINARY_FLOW_H
-#define HOTLOOP_BINARY_FLOW_H
+#ifndef HOTLOOP_SRC_BINARY_FLOW_H
+#define HOTLOOP_SRC_BINARY_FLOW_H
 
 #include "binary/binary.h"
 

@@ -1,6 +1,6 @@
 /* The tables through which a `switch` jumps, on x86-64. */
-#ifndef HOTLOOP_BINARY_JUMP_TABLE_H
-#define HOTLOOP_BINARY_JUMP_TABLE_H
+#ifndef HOTLOOP_SRC_BINARY_JUMP_TABLE_H
+#define HOTLOOP_SRC_BINARY_JUMP_TABLE_H
 
 #include "binary/flow.h"
 

@@ -1,6 +1,6 @@
 /* The bytes of a unit's line table (DWARF 5, section 6.2), for what libdw does not tell. */
-#ifndef HOTLOOP_BINARY_LINE_TABLE_H
-#define HOTLOOP_BINARY_LINE_TABLE_H
+#ifndef HOTLOOP_SRC_BINARY_LINE_TABLE_H
+#define HOTLOOP_SRC_BINARY_LINE_TABLE_H
 
 #include "binary/bytes.h"
 #include "binary/debug_info.h"

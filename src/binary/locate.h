@@ -1,6 +1,6 @@
 /* Finds the files of a module that was recorded, and refuses those that are not the same. */
-#ifndef HOTLOOP_BINARY_LOCATE_H
-#define HOTLOOP_BINARY_LOCATE_H
+#ifndef HOTLOOP_SRC_BINARY_LOCATE_H
+#define HOTLOOP_SRC_BINARY_LOCATE_H
 
 #include "binary/elf_file.h"
 

@@ -1,6 +1,6 @@
 /* Tells which source lines a machine loop is. */
-#ifndef HOTLOOP_BINARY_LOOP_LINES_H
-#define HOTLOOP_BINARY_LOOP_LINES_H
+#ifndef HOTLOOP_SRC_BINARY_LOOP_LINES_H
+#define HOTLOOP_SRC_BINARY_LOOP_LINES_H
 
 #include "binary/source_loops.h"
 

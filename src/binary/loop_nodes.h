@@ -1,6 +1,6 @@
 /* Puts the loops that were found in a function into the profile. */
-#ifndef HOTLOOP_BINARY_LOOP_NODES_H
-#define HOTLOOP_BINARY_LOOP_NODES_H
+#ifndef HOTLOOP_SRC_BINARY_LOOP_NODES_H
+#define HOTLOOP_SRC_BINARY_LOOP_NODES_H
 
 #include "binary/source_loops.h"
 

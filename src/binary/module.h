@@ -1,7 +1,7 @@
 /* The naming of one module's sites. It has two stages, since the first is quick and the second is
  * not: functions from symbols, and then the details of each function: its lines and loops. */
-#ifndef HOTLOOP_BINARY_MODULE_H
-#define HOTLOOP_BINARY_MODULE_H
+#ifndef HOTLOOP_SRC_BINARY_MODULE_H
+#define HOTLOOP_SRC_BINARY_MODULE_H
 
 #include "binary/loop_nodes.h"
 #include "binary/shortfalls.h"

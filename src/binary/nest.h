@@ -1,6 +1,6 @@
 /* The loops of a control flow graph, as the machine runs them. */
-#ifndef HOTLOOP_BINARY_NEST_H
-#define HOTLOOP_BINARY_NEST_H
+#ifndef HOTLOOP_SRC_BINARY_NEST_H
+#define HOTLOOP_SRC_BINARY_NEST_H
 
 #include "binary/flow.h"
 

@@ -1,6 +1,6 @@
 /* The stubs through which a binary calls its libraries. */
-#ifndef HOTLOOP_BINARY_PLT_H
-#define HOTLOOP_BINARY_PLT_H
+#ifndef HOTLOOP_SRC_BINARY_PLT_H
+#define HOTLOOP_SRC_BINARY_PLT_H
 
 #include "binary/symbols.h"
 

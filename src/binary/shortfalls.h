@@ -1,7 +1,7 @@
 /* What could not be named: a fact for each cause, and a note if it matters, with its modules and
  * their cost. */
-#ifndef HOTLOOP_BINARY_SHORTFALLS_H
-#define HOTLOOP_BINARY_SHORTFALLS_H
+#ifndef HOTLOOP_SRC_BINARY_SHORTFALLS_H
+#define HOTLOOP_SRC_BINARY_SHORTFALLS_H
 
 #include "hotloop/model/profile.h"
 

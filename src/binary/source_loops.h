@@ -1,6 +1,6 @@
 /* The loops of a function's source, each with the copies that the compiler made of it. */
-#ifndef HOTLOOP_BINARY_SOURCE_LOOPS_H
-#define HOTLOOP_BINARY_SOURCE_LOOPS_H
+#ifndef HOTLOOP_SRC_BINARY_SOURCE_LOOPS_H
+#define HOTLOOP_SRC_BINARY_SOURCE_LOOPS_H
 
 #include "binary/nest.h"
 #include "binary/source_map.h"

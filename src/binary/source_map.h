@@ -1,6 +1,6 @@
 /* The source of one function: its own description, and the place of each of its addresses. */
-#ifndef HOTLOOP_BINARY_SOURCE_MAP_H
-#define HOTLOOP_BINARY_SOURCE_MAP_H
+#ifndef HOTLOOP_SRC_BINARY_SOURCE_MAP_H
+#define HOTLOOP_SRC_BINARY_SOURCE_MAP_H
 
 #include "binary/debug_info.h"
 

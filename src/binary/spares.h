@@ -1,6 +1,6 @@
 /* What a profile no longer needs, left for the next one that does. */
-#ifndef HOTLOOP_BINARY_SPARES_H
-#define HOTLOOP_BINARY_SPARES_H
+#ifndef HOTLOOP_SRC_BINARY_SPARES_H
+#define HOTLOOP_SRC_BINARY_SPARES_H
 
 #include "binary/debug_info.h"
 #include "binary/symbol_lists.h"

@@ -1,6 +1,6 @@
 /* Symbols that come as lines of text: the kernel's, and those of code that a JIT compiler made. */
-#ifndef HOTLOOP_BINARY_SYMBOL_LISTS_H
-#define HOTLOOP_BINARY_SYMBOL_LISTS_H
+#ifndef HOTLOOP_SRC_BINARY_SYMBOL_LISTS_H
+#define HOTLOOP_SRC_BINARY_SYMBOL_LISTS_H
 
 #include "binary/locate.h"
 #include "binary/symbols.h"

@@ -1,6 +1,6 @@
 /* Tables from addresses to the functions that hold them. */
-#ifndef HOTLOOP_BINARY_SYMBOLS_H
-#define HOTLOOP_BINARY_SYMBOLS_H
+#ifndef HOTLOOP_SRC_BINARY_SYMBOLS_H
+#define HOTLOOP_SRC_BINARY_SYMBOLS_H
 
 #include "binary/elf_file.h"
 

@@ -1,6 +1,6 @@
 /* Where functions start and end by the unwinding tables, which survive `strip`. */
-#ifndef HOTLOOP_BINARY_UNWIND_H
-#define HOTLOOP_BINARY_UNWIND_H
+#ifndef HOTLOOP_SRC_BINARY_UNWIND_H
+#define HOTLOOP_SRC_BINARY_UNWIND_H
 
 #include "binary/symbols.h"
 

@@ -1,6 +1,6 @@
 /* How much of the arithmetic that ran in a loop was packed. */
-#ifndef HOTLOOP_BINARY_VECTOR_USE_H
-#define HOTLOOP_BINARY_VECTOR_USE_H
+#ifndef HOTLOOP_SRC_BINARY_VECTOR_USE_H
+#define HOTLOOP_SRC_BINARY_VECTOR_USE_H
 
 #include "binary/nest.h"
 

@@ -1,5 +1,6 @@
 #include "cli/config.h"
 
+#include "cli/options.h"
 #include "hotloop/tui/yaml.h"
 
 #include <unistd.h>
@@ -80,14 +81,9 @@ static bool read_group(struct reading *reading, const struct hl_yaml_node *node)
     return true;
 }
 
-static const char *metric_word(size_t index)
-{
-    return index < HL_METRICS ? hl_metric_info((enum hl_metric)index)->id : NULL;
-}
-
 static bool read_columns(struct reading *reading, const struct hl_yaml_node *list)
 {
-    static const struct hl_vocabulary metrics = { "metric", metric_word };
+    static const struct hl_vocabulary metrics = { "metric", hl_metric_choice };
     bool listed[HL_MEASURES] = { 0 };
     for (const struct hl_yaml_node *item = NULL; hl_yaml_next_item(list, &item);) {
         hl_measure measure;

@@ -30,14 +30,14 @@ static const char *format_choice(size_t index)
     return index < HL_FORMATS ? names[index] : NULL;
 }
 
-static const char *metric_choice(size_t index)
+const char *hl_metric_choice(size_t index)
 {
     return index < HL_METRICS ? hl_metric_info((enum hl_metric)index)->id : NULL;
 }
 
 static const char *sort_choice(size_t index)
 {
-    return index == 0 ? "name" : index == 1 ? "delta" : metric_choice(index - 2);
+    return index == 0 ? "name" : index == 1 ? "delta" : hl_metric_choice(index - 2);
 }
 
 static void *field_of(struct hl_request *request, const struct hl_option *option)
@@ -128,7 +128,7 @@ static const struct hl_option options[] = {
     { "group", "KEY", "none, source, module, category, file, scope or command", .is_common = true,
       .choice = grouping_choice, .take = take_grouping },
     { "metric", "METRIC", "the metric to show: time, coverage, max_time, ...", .is_common = true,
-      .choice = metric_choice, AT(view.metric) },
+      .choice = hl_metric_choice, AT(view.metric) },
     { "sort", "KEY", "name, delta, METRIC or METRIC:RUN", .is_common = true, .choice = sort_choice,
       AT(view.sort) },
     { "reverse", NULL, "invert the order", .take = take_flag, AT(view.reverse) },

@@ -26,6 +26,9 @@ struct hl_command_info {
 
 const struct hl_command_info *hl_command_info(enum hl_command command);
 
+/* The id of the metric with that index, or NULL past the last. */
+const char *hl_metric_choice(size_t index);
+
 /* An input, and the run that it is a repeat of. */
 struct hl_input_path {
     const char *path;

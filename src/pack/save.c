@@ -1,4 +1,4 @@
-#include "pack/save.h"
+#include "hotloop/pack/save.h"
 
 #include <errno.h>
 #include <fcntl.h>

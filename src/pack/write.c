@@ -1,8 +1,8 @@
 /* From a study to rows. */
 #include "hotloop/pack/pack.h"
+#include "hotloop/pack/save.h"
 #include "pack/environment.h"
 #include "pack/row_writer.h"
-#include "pack/save.h"
 
 #define PUT(writer, table, ...) hl_pack_put((writer), (table), &(union pack_row){ __VA_ARGS__ })
 

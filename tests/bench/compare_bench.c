@@ -127,12 +127,6 @@ static void reach_first_screen(void *context)
     pty_free(&pty);
 }
 
-static void report_against(const char *what, const char *goal, double ours, double perfs)
-{
-    bench_line(what, goal, "%.1fx sooner: %.0f ms against %.0f ms", perfs / ours, ours * 1e3,
-               perfs * 1e3);
-}
-
 int main(void)
 {
     struct scratch scratch = { 0 };
@@ -143,9 +137,9 @@ int main(void)
     unsetenv("DEBUGINFOD_URLS");
     if (record_two_builds(&scratch)) {
         double perfs = time_to_compare(&scratch, "perf diff");
-        report_against("first screen", "5x", bench_best(TRIES, reach_first_screen, NULL), perfs);
-        report_against("the complete tree, in batch", "5x",
-                       time_to_compare(&scratch, HOTLOOP " report"), perfs);
+        bench_race("first screen", "5x", bench_best(TRIES, reach_first_screen, NULL), perfs);
+        bench_race("the complete tree, in batch", "5x",
+                   time_to_compare(&scratch, HOTLOOP " report"), perfs);
     }
     scratch_free(&scratch);
     return 0;

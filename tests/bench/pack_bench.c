@@ -1,8 +1,6 @@
 /* The size of a pack, and the time to open a job. The jobs are renumbered copies of a few real
  * recordings, each of which stands for a rank. */
 #include "hotloop/pack/job.h"
-#include "hotloop/pack/pack.h"
-#include "hotloop/read/load.h"
 #include "support/bench.h"
 #include "support/recordings.h"
 
@@ -24,16 +22,8 @@ static const char *path_of(struct scratch *scratch, const char *recording)
 
 static struct hl_str pack_as_rank(struct scratch *scratch, const char *recording)
 {
-    struct hl_study study = { 0 };
-    struct hl_error err;
     const char *path = scratch_path(scratch, "rank.hlp");
-    if (!hl_load(&study, path_of(scratch, recording), NULL, &err))
-        hl_fatal(err.text);
-    hl_set_fact(study.profiles.at[0], HL_FACT_RANK, HL_STR(BLANK_RANK));
-    hl_pack_gather(&study);
-    if (!hl_pack_write(&study, path, (struct hl_pack_options){ .replace = true }, &err))
-        hl_fatal(err.text);
-    hl_study_free(&study);
+    bench_pack(path_of(scratch, recording), path, BLANK_RANK);
     return scratch_read(scratch, path);
 }
 

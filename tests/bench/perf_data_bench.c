@@ -56,12 +56,6 @@ static struct cost complete_tree(struct scratch *scratch, const struct workload 
     return best;
 }
 
-static void compare_time(const char *what, const char *goal, double ours, double perfs)
-{
-    bench_line(what, goal, "%6.1fx sooner: %.1f ms against %.0f ms", perfs / ours, ours * 1e3,
-               perfs * 1e3);
-}
-
 static void compare_first_screens(struct scratch *scratch, const struct workload *workload)
 {
     char path[256];
@@ -71,7 +65,7 @@ static void compare_first_screens(struct scratch *scratch, const struct workload
     struct cost perfs = best_first_screen(
         scratch, (const char *[]){ "perf", "report", "-i", path, NULL }, workload->sign);
     struct cost complete = complete_tree(scratch, workload);
-    compare_time(workload->title, workload->speed_goal, ours.seconds, perfs.seconds);
+    bench_race(workload->title, workload->speed_goal, ours.seconds, perfs.seconds);
     bench_line("  peak memory by then", workload->memory_goal,
                "%6.1fx less: %.1f MB against %.0f MB", perfs.peak_bytes / ours.peak_bytes,
                ours.peak_bytes / 1e6, perfs.peak_bytes / 1e6);
@@ -96,9 +90,9 @@ static void compare_source_lines(struct scratch *scratch, const struct workload 
         scratch, "timeout %.1f perf report --stdio --sort srcline -i " RECORDINGS "/%s.data",
         ENOUGH_TIMES * ours, workload->name);
     bool stopped = perfs.status == TIMED_OUT;
-    compare_time("lines and loops against --sort srcline",
-                 stopped ? "100x; perf was stopped" : "100x", ours,
-                 stopped || perfs.status == 0 ? perfs.seconds : NAN);
+    bench_race("lines and loops against --sort srcline",
+               stopped ? "100x; perf was stopped" : "100x", ours,
+               stopped || perfs.status == 0 ? perfs.seconds : NAN);
 }
 
 int main(void)

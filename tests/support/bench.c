@@ -1,5 +1,8 @@
 #include "support/bench.h"
 
+#include "hotloop/model/builder.h"
+#include "hotloop/pack/job.h"
+#include "hotloop/pack/pack.h"
 #include "hotloop/read/load.h"
 #include "support/files.h"
 
@@ -28,6 +31,12 @@ void bench_line(const char *what, const char *goal, const char *format, ...)
     fflush(stdout);
 }
 
+void bench_race(const char *what, const char *goal, double ours, double theirs)
+{
+    bench_line(what, goal, "%.1fx sooner: %.1f ms against %.0f ms", theirs / ours, ours * 1e3,
+               theirs * 1e3);
+}
+
 double bench_best(int tries, void (*work)(void *context), void *context)
 {
     double best = INFINITY;
@@ -44,6 +53,19 @@ void bench_load(struct hl_study *study, const char *path)
     struct hl_error err;
     if (!hl_load(study, path, NULL, &err))
         hl_fatal(err.text);
+}
+
+void bench_pack(const char *from, const char *to, const char *rank)
+{
+    struct hl_study study = { 0 };
+    struct hl_error err;
+    bench_load(&study, from);
+    if (rank)
+        hl_set_fact(study.profiles.at[0], HL_FACT_RANK, hl_str_of(rank));
+    hl_pack_gather(&study);
+    if (!hl_pack_write(&study, to, (struct hl_pack_options){ .replace = true }, &err))
+        hl_fatal(err.text);
+    hl_study_free(&study);
 }
 
 void bench_load_and_free(void *path)

@@ -24,3 +24,10 @@ void check_contains(const char *text, const char *part, bool wanted, const char 
     print_error("\"%s\" is %s:\n%s\n", part, wanted ? "missing from" : "unwanted in", text);
     _fail(file, line);
 }
+
+uint32_t whole_number(struct hl_str text)
+{
+    uint64_t number = 0;
+    assert_true(hl_parse_uint(text, &number));
+    return (uint32_t)number;
+}

@@ -16,6 +16,9 @@ void check_near(double got, double want, double within, const char *file, int li
 void check_text(struct hl_str got, const char *want, const char *file, int line);
 void check_contains(const char *text, const char *part, bool wanted, const char *file, int line);
 
+/* Fails the test unless the text is one. */
+uint32_t whole_number(struct hl_str text);
+
 /* An unknown is near only to another unknown. */
 #define assert_near(got, want, within) check_near((got), (want), (within), __FILE__, __LINE__)
 #define assert_unknown(got) check_near((got), HL_UNKNOWN, 0, __FILE__, __LINE__)

@@ -1,8 +1,7 @@
 #include "support/imaginary.h"
 
 #include "hotloop/pack/job.h"
-#include "hotloop/pack/pack.h"
-#include "hotloop/read/load.h"
+#include "support/bench.h"
 #include "support/random.h"
 
 enum { FUNCTIONS_IN_FILE = 7, ONE_ABSENT_IN = 12 };
@@ -128,18 +127,9 @@ static void save_written(struct scratch *scratch, const char *name, const struct
 static void pack_as_rank(struct scratch *scratch, const char *name, const struct imaginary *run,
                          const char *rank)
 {
-    struct hl_study study = { 0 };
-    struct hl_error err;
     const char *path = scratch_path(scratch, name);
     save_written(scratch, name, run, as_perf_script);
-    if (!hl_load(&study, path, NULL, &err))
-        hl_fatal(err.text);
-    if (rank)
-        hl_set_fact(study.profiles.at[0], HL_FACT_RANK, hl_str_of(rank));
-    hl_pack_gather(&study);
-    if (!hl_pack_write(&study, path, (struct hl_pack_options){ .replace = true }, &err))
-        hl_fatal(err.text);
-    hl_study_free(&study);
+    bench_pack(path, path, rank);
 }
 
 void save_pack(struct scratch *scratch, const char *name, const struct imaginary *run)

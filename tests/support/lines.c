@@ -21,20 +21,13 @@ struct making {
     struct hl_code *code;
 };
 
-static uint32_t number_in(struct hl_str text)
-{
-    uint64_t number = 0;
-    assert_true(hl_parse_uint(text, &number));
-    return (uint32_t)number;
-}
-
 static void set_range(struct hl_node *node, hl_name file, struct hl_str range)
 {
     struct hl_str first = { 0 }, last = { 0 };
     assert_true(hl_str_split(range, '-', &first, &last));
     node->file = file;
-    node->line = number_in(first);
-    node->last_line = number_in(last);
+    node->line = whole_number(first);
+    node->last_line = whole_number(last);
 }
 
 static void leave_loops_without(struct making *making, uint32_t line)
@@ -61,7 +54,7 @@ static hl_place_id find_place(struct making *making, struct hl_str chain)
     for (struct hl_str step; hl_str_next_field(&chain, '>', &step);) {
         struct hl_str callee = { 0 };
         hl_str_split(step, ':', &callee, &step);
-        struct hl_place place = { making->file, number_in(step),
+        struct hl_place place = { making->file, whole_number(step),
                                   hl_intern(making->profile->names, callee), id };
         if (id == HL_NONE)
             leave_loops_without(making, place.line);

@@ -11,13 +11,6 @@ static hl_site_id site_of(struct hl_profile *profile, struct hl_str frame)
     return hl_find_site_in(profile, hl_find_function(profile, function), HL_NONE);
 }
 
-static uint32_t whole_number(struct hl_str text)
-{
-    uint64_t number = 0;
-    assert_true(hl_parse_uint(text, &number));
-    return (uint32_t)number;
-}
-
 static void take_keys(struct hl_profile *profile, struct hl_str keys, struct hl_cost *cost)
 {
     struct hl_thread thread = { HL_NONE, HL_NONE, HL_NONE, 0, 0 };

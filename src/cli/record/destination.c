@@ -2,7 +2,7 @@
 
 #include "hotloop/base/directory.h"
 #include "hotloop/pack/job.h"
-#include "pack/save.h"
+#include "hotloop/pack/save.h"
 
 #include <errno.h>
 #include <stdio.h>

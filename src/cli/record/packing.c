@@ -2,8 +2,8 @@
 
 #include "hotloop/pack/job.h"
 #include "hotloop/pack/pack.h"
+#include "hotloop/pack/save.h"
 #include "hotloop/read/load.h"
-#include "pack/save.h"
 
 #include <errno.h>
 #include <fcntl.h>

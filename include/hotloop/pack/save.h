@@ -1,6 +1,6 @@
 /* Writing a file so that its name never stands for a part of it. */
-#ifndef HOTLOOP_SRC_PACK_SAVE_H
-#define HOTLOOP_SRC_PACK_SAVE_H
+#ifndef HOTLOOP_PACK_SAVE_H
+#define HOTLOOP_PACK_SAVE_H
 
 #include "hotloop/base/str.h"
 
