@@ -116,6 +116,43 @@ static void gaps_in_the_samples_seldom_make_a_wrong_pair(void **state)
     assert_in_range(wrong, 0, rows / 200);
 }
 
+/* Loops or regions of a few lengths, close together, all but the one numbered `missing`. */
+static void given_neighbours(struct runs *runs, uint64_t program, bool as_regions, uint32_t missing)
+{
+    struct random random = { .seed = program };
+    struct hl_buf text = { 0 };
+    uint32_t line = 10, regions = 0;
+    for (uint32_t i = 0; i <= MOST_LOOPS; i++) {
+        uint32_t last = line + random_below(&random, 2), next = last + 1 + random_below(&random, 2);
+        if (i == missing)
+            continue;
+        if (as_regions)
+            hl_buf_printf(&text, "f._omp_fn.%u | app", regions++);
+        hl_buf_printf(&text, " | a.c:%u-%u | %u options=gcc\n", line, last, 1 + i);
+        line = next;
+    }
+    if (as_regions)
+        given_run(runs, "%s", text.at);
+    else
+        given_run(runs, "f | app | a.c:8-%u | 99 options=gcc\n%s", line, text.at);
+    hl_buf_free(&text);
+}
+
+static void an_added_loop_or_region_makes_no_wrong_pair(void **state)
+{
+    struct runs *runs = *state;
+    for (uint32_t program = 0; program < 10 * PROGRAMS; program++) {
+        start_afresh(runs);
+        given_neighbours(runs, program, program % 2, program % (MOST_LOOPS + 1));
+        given_neighbours(runs, program, program % 2, HL_NONE);
+        const struct hl_tree *tree = grouped(runs, HL_BY_NOTHING)->tree;
+        for (hl_row_id row = 0; row < tree->rows.count; row++) {
+            if (!is_pure(tree, row))
+                fail_msg("program %u:\n%s", program, table_of(runs, HL_BY_NOTHING));
+        }
+    }
+}
+
 /* A number that stands for who shares a row with whom, whatever the order of the runs. */
 static uint64_t pairings_of(struct runs *runs, uint64_t program, const struct build builds[BUILDS],
                             const int order[BUILDS])
@@ -155,6 +192,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         RUNS_TEST(an_edit_changes_no_pairing),
         RUNS_TEST(gaps_in_the_samples_seldom_make_a_wrong_pair),
+        RUNS_TEST(an_added_loop_or_region_makes_no_wrong_pair),
         RUNS_TEST(the_order_of_the_inputs_changes_no_pairing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
