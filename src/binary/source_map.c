@@ -101,11 +101,27 @@ void hl_source_map_close(struct hl_source_map *map)
 {
     HL_VEC_FREE(&map->inlinings);
     free(map->inlining_at);
+    hl_map_free(&map->callees);
 }
 
 static uint32_t inlining_at(const struct hl_source_map *map, uint64_t address)
 {
     return map->inlining_at ? map->inlining_at[address - map->start] : HL_NONE;
+}
+
+/* The calls of one function share its description, which is slow to search for a name. */
+static hl_name callee_of(struct hl_source_map *map, Dwarf_Die *call)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die origin;
+    if (!dwarf_formref_die(dwarf_attr(call, DW_AT_abstract_origin, &attribute), &origin))
+        origin = *call;
+    hl_name *name = hl_map_slot(&map->callees, (uintptr_t)origin.addr);
+    if (*name == HL_NONE) {
+        const char *symbol = hl_die_symbol(call);
+        *name = hl_intern(map->profile->names, hl_str_of(symbol ? symbol : "?"));
+    }
+    return *name;
 }
 
 static hl_place_id place_within(struct hl_source_map *map, struct hl_place place, uint32_t index)
@@ -119,8 +135,7 @@ static hl_place_id place_within(struct hl_source_map *map, struct hl_place place
         const char *file = hl_die_file(&inlining->die, DW_AT_call_file);
         struct hl_place call = { .file = hl_path_in_unit(map->info, names, map->unit, file),
                                  .line = hl_die_number(&inlining->die, DW_AT_call_line) };
-        const char *callee = hl_die_symbol(&inlining->die);
-        inlining->callee = hl_intern(names, hl_str_of(callee ? callee : "?"));
+        inlining->callee = callee_of(map, &inlining->die);
         inlining->caller = place_within(map, call, inlining->outer);
     }
     place.inlined = inlining->callee;
@@ -128,15 +143,36 @@ static hl_place_id place_within(struct hl_source_map *map, struct hl_place place
     return hl_find_place(map->profile, place);
 }
 
+/* Makes `last` the row of the line table that holds the address. Code is mostly asked about in its
+ * order, so the next row is tried before a search. */
+static void seek_row(struct hl_source_map *map, uint64_t address)
+{
+    const struct hl_debug_unit *unit = map->unit;
+    size_t after = map->last.after + 1;
+    if (!map->last.end || address < map->last.end || after >= map->end_row ||
+        row_address(unit, after) <= address)
+        after = hl_first_from(unit, map->first_row, map->end_row, row_address, address + 1);
+    map->last.after = after;
+    map->last.start = address;
+    map->last.end = after < map->end_row ? row_address(unit, after) : map->end;
+}
+
 hl_place_id hl_place_at(struct hl_source_map *map, uint64_t address)
 {
     if (!map->unit)
         return HL_NONE;
-    size_t after = hl_first_from(map->unit, map->first_row, map->end_row, row_address, address + 1);
-    struct hl_place place = after ? row_place(map, map->unit, after - 1) : (struct hl_place){ 0 };
     uint32_t inlining = inlining_at(map, address);
+    if (address < map->last.start || address >= map->last.end)
+        seek_row(map, address);
+    else if (inlining == map->last.inlining)
+        return map->last.place;
+    size_t after = map->last.after;
+    struct hl_place place = after ? row_place(map, map->unit, after - 1) : (struct hl_place){ 0 };
+    map->last.inlining = inlining;
     /* Inlined code without a line of its own still has that of its call. */
-    return place.line || inlining != HL_NONE ? place_within(map, place, inlining) : HL_NONE;
+    map->last.place =
+        place.line || inlining != HL_NONE ? place_within(map, place, inlining) : HL_NONE;
+    return map->last.place;
 }
 
 /* The first range of a function is the one with its entry; the others are its cold parts. */

@@ -14,6 +14,14 @@ struct hl_source_map {
     bool has_entry;
     HL_VEC(struct hl_inlined_call) inlinings;
     uint32_t *inlining_at; /* the innermost one for each byte, or HL_NONE; NULL if there are none */
+    struct hl_map callees; /* from the description of an inlined function to its name */
+    /* The last answer, which holds from `start` to `end` within the same inlining. */
+    struct {
+        uint64_t start, end;
+        size_t after; /* the row that starts at `end` */
+        uint32_t inlining;
+        hl_place_id place;
+    } last;
 };
 
 void hl_source_map_open(struct hl_source_map *map, struct hl_profile *profile,
