@@ -1,0 +1,80 @@
+/* One libFuzzer program for all targets. FUZZ_TARGET chooses; without it they are listed, each with
+ * its kind of seeds. */
+#include "fuzz/fuzz.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+extern const struct hl_reader hl_pack_reader, hl_perf_data_reader, hl_job_reader,
+    hl_maqao_experiment_reader, hl_callgrind_reader, hl_numbered_files_reader, hl_maqao_html_reader,
+    hl_maqao_lprof_reader, hl_maqao_text_reader, hl_pprof_reader, hl_vtune_reader,
+    hl_perf_script_reader, hl_gprof_reader, hl_perf_report_reader, hl_folded_reader;
+
+static const struct target {
+    const char *name, *seeds;
+    void (*run)(struct trial *trial);
+    const struct hl_reader *reader;
+} targets[] = {
+    { "maqao-text", "files", fuzz_reader, &hl_maqao_text_reader },
+    { "maqao-html", "files", fuzz_reader, &hl_maqao_html_reader },
+    { "maqao-lprof", "files", fuzz_reader, &hl_maqao_lprof_reader },
+    { "perf-data", "files", fuzz_reader, &hl_perf_data_reader },
+    { "perf-report", "files", fuzz_reader, &hl_perf_report_reader },
+    { "perf-script", "files", fuzz_reader, &hl_perf_script_reader },
+    { "folded", "files", fuzz_reader, &hl_folded_reader },
+    { "callgrind", "files", fuzz_reader, &hl_callgrind_reader },
+    { "gprof", "files", fuzz_reader, &hl_gprof_reader },
+    { "vtune", "files", fuzz_reader, &hl_vtune_reader },
+    { "pprof", "files", fuzz_reader, &hl_pprof_reader },
+    { "pack", "files", fuzz_reader, &hl_pack_reader },
+    { "maqao-experiment", "directories", fuzz_directory, &hl_maqao_experiment_reader },
+    { "job", "directories", fuzz_directory, &hl_job_reader },
+    { "numbered-files", "directories", fuzz_directory, &hl_numbered_files_reader },
+    { "runs", "directories", fuzz_runs, NULL },
+    { "stream", "files", fuzz_stream, NULL },
+    { "elf", "files", fuzz_elf, NULL },
+    { "jit-map", "files", fuzz_jit_map, NULL },
+    { "x86-64", "code", fuzz_x86_64, NULL },
+    { "aarch64", "code", fuzz_aarch64, NULL },
+    { "config", "files", fuzz_config, NULL },
+    { "theme", "files", fuzz_theme, NULL },
+    { "name", "words", fuzz_name, NULL },
+    { "number", "words", fuzz_number, NULL },
+};
+
+int LLVMFuzzerInitialize(int *count, char ***arguments);
+int LLVMFuzzerTestOneInput(const char *bytes, size_t length);
+
+static const struct target *chosen_target(void)
+{
+    struct hl_str wanted = hl_str_of(getenv("FUZZ_TARGET"));
+    for (size_t i = 0; i < HL_COUNT_OF(targets); i++) {
+        if (hl_str_is(wanted, targets[i].name))
+            return &targets[i];
+    }
+    for (size_t i = 0; i < HL_COUNT_OF(targets); i++)
+        printf("%s %s\n", targets[i].name, targets[i].seeds);
+    exit(wanted.length ? 1 : 0);
+}
+
+int LLVMFuzzerInitialize(int *count, char ***arguments)
+{
+    (void)count, (void)arguments;
+    chosen_target();
+    setlocale(LC_CTYPE, "C.UTF-8");
+    /* No small input may exhaust memory, and libFuzzer keeps only those that end in a signal. */
+    hl_before_fatal(abort);
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const char *bytes, size_t length)
+{
+    const struct target *target = chosen_target();
+    struct trial trial = { .bytes = { bytes, length }, .reader = target->reader };
+    target->run(&trial);
+    if (trial.study.runs.count)
+        show_study(&trial);
+    hl_study_free(&trial.study);
+    scratch_free(&trial.scratch);
+    return 0;
+}

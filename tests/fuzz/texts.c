@@ -1,0 +1,67 @@
+/* The targets for settings, and for the small parsers that all readers use. */
+#include "cli/config.h"
+#include "fuzz/fuzz.h"
+#include "hotloop/base/text.h"
+#include "hotloop/model/symbol.h"
+#include "hotloop/view/format.h"
+
+void fuzz_config(struct trial *trial)
+{
+    struct hl_config config;
+    const char *path = scratch_write(&trial->scratch, "config.yaml", trial->bytes);
+    hl_config_load(&config, path, "default", &trial->err);
+    hl_config_free(&config);
+}
+
+void fuzz_theme(struct trial *trial)
+{
+    struct hl_theme theme;
+    hl_theme_load(&theme, scratch_write(&trial->scratch, "theme.yaml", trial->bytes), &trial->err);
+}
+
+static void must_fit(struct hl_buf *text, int width)
+{
+    if (hl_text_width(hl_buf_str(text)) > width)
+        abort();
+    hl_buf_free(text);
+}
+
+void fuzz_name(struct trial *trial)
+{
+    struct hl_names *names = &trial->study.names;
+    hl_name symbol = hl_intern(names, trial->bytes);
+    struct hl_str readable = hl_name_str(names, hl_readable_name(names, symbol)), line;
+    hl_scope_name(names, symbol);
+    hl_is_parallel_body(readable);
+    hl_looks_like_program(trial->bytes);
+    for (int width = 1; width < 100; width *= 3) {
+        struct hl_buf text = { 0 };
+        hl_shorten_name(&text, readable, width);
+        must_fit(&text, width);
+    }
+    while (hl_text_next_wrapped(&readable, 1 + (int)(trial->bytes.length % 40), &line))
+        continue;
+}
+
+/* Each line is a number of one file. */
+void fuzz_number(struct trial *trial)
+{
+    enum { WIDTH = 7 };
+    struct hl_notation notation = { 0 };
+    struct hl_str rest = trial->bytes, text;
+    while (hl_next_line(&rest, &text)) {
+        uint64_t natural;
+        int64_t integer;
+        double number;
+        struct hl_figure figure;
+        struct hl_buf shown = { 0 };
+        hl_parse_uint(text, &natural);
+        hl_parse_hex(text, &natural);
+        hl_parse_int(text, &integer);
+        if (hl_parse_number(text, &number) && !isfinite(number))
+            abort();
+        if (hl_parse_figure(&notation, text, &figure) == HL_FIGURE_OK)
+            hl_format_figure(&shown, figure.value, 2, WIDTH);
+        must_fit(&shown, WIDTH);
+    }
+}
