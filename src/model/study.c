@@ -31,22 +31,34 @@ static hl_name label_with_path(struct hl_study *study, const struct hl_run *run)
                       hl_name_text(&study->names, own));
 }
 
+/* Gives a run its path as well, unless that label is taken. */
+static void lengthen_label(struct hl_study *study, struct hl_run *run)
+{
+    hl_name longer = label_with_path(study, run);
+    if (run_labelled(study, hl_name_str(&study->names, longer)) == HL_NONE)
+        run->label = longer;
+}
+
 /* Runs that would share a label get their paths, as a/perf.data and b/perf.data; then numbers. */
 static void add_run(struct hl_study *study, struct hl_run run)
 {
-    struct hl_str plain = plain_label(study, &run);
-    run.label = hl_intern(&study->names, plain);
+    struct hl_str plain = plain_label(study, &run), path = path_of(study, &run);
+    hl_name bare = hl_intern(&study->names, plain);
+    int copy = 1;
+    bool needs_path = false;
     HL_EACH (struct hl_run, other, &study->runs) {
-        if (!hl_str_equal(plain_label(study, other), plain) ||
-            hl_str_equal(path_of(study, other), path_of(study, &run)))
+        if (!hl_str_equal(plain_label(study, other), plain))
             continue;
-        hl_name longer = label_with_path(study, other);
-        if (run_labelled(study, hl_name_str(&study->names, longer)) == HL_NONE)
-            other->label = longer;
-        run.label = label_with_path(study, &run);
+        bool is_copy = hl_str_equal(path_of(study, other), path);
+        copy += is_copy;
+        needs_path |= !is_copy;
+        if (!is_copy && other->label == bare)
+            lengthen_label(study, other);
     }
+    run.label = needs_path ? label_with_path(study, &run) : bare;
     const char *stem = hl_name_text(&study->names, run.label);
-    for (int copy = 2; run_labelled(study, hl_name_str(&study->names, run.label)) != HL_NONE;)
+    copy = HL_MAX(copy, 2);
+    while (run_labelled(study, hl_name_str(&study->names, run.label)) != HL_NONE)
         run.label = hl_internf(&study->names, "%s #%d", stem, copy++);
     HL_PUSH(&study->runs, run);
 }

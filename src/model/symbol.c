@@ -1,22 +1,62 @@
 #include "hotloop/model/symbol.h"
 
-/* Of the Itanium C++ ABI; its header is for C++ only. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+#include "hotloop/model/limits.h"
+
+#include <setjmp.h>
+
+/* Of the Itanium C++ ABI; its header is for C++ only. The second hands its text over in pieces, so
+ * that it can be stopped. Only GCC's static library has it. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+__attribute__((weak)) int __gcclibcxx_demangle_callback(const char *mangled,
+                                                        void (*take)(const char *text,
+                                                                     size_t length, void *context),
+                                                        void *context);
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 /* The demangler recurses, and its stack use grows with the name. */
 enum { LONGEST_MANGLED = 16 << 10 };
 
-static bool demangle(struct hl_buf *out, struct hl_str symbol)
+struct demangling {
+    struct hl_buf *out;
+    jmp_buf too_long;
+};
+
+/* Back references can double a name with every few bytes. The demangler keeps all its state on the
+ * stack, so jumping out of it loses nothing. */
+static void take_piece(const char *text, size_t length, void *context)
 {
-    hl_buf_cut(out, 0);
-    hl_buf_add(out, symbol);
+    struct demangling *demangling = context;
+    hl_buf_add(demangling->out, (struct hl_str){ text, length });
+    if (demangling->out->length > HL_LONGEST_NAME)
+        longjmp(demangling->too_long, 1);
+}
+
+static bool demangle_in_pieces(struct hl_buf *out, const char *symbol)
+{
+    struct demangling demangling = { .out = out };
+    if (setjmp(demangling.too_long))
+        return false;
+    return __gcclibcxx_demangle_callback(symbol, take_piece, &demangling) == 0;
+}
+
+static bool demangle_whole(struct hl_buf *out, const char *symbol)
+{
     int status;
-    char *text = __cxa_demangle(out->at, NULL, NULL, &status);
-    hl_buf_cut(out, 0);
+    char *text = __cxa_demangle(symbol, NULL, NULL, &status);
     hl_buf_puts(out, text);
     free(text);
-    return out->length > 0;
+    return status == 0 && out->length <= HL_LONGEST_NAME;
+}
+
+static bool demangle(struct hl_buf *out, struct hl_str symbol)
+{
+    char terminated[LONGEST_MANGLED + 1];
+    memcpy(terminated, symbol.at, symbol.length);
+    terminated[symbol.length] = '\0';
+    hl_buf_cut(out, 0);
+    return __gcclibcxx_demangle_callback ? demangle_in_pieces(out, terminated)
+                                         : demangle_whole(out, terminated);
 }
 
 static bool read_cxx(struct hl_buf *out, struct hl_str symbol)

@@ -1,5 +1,6 @@
 #include "hotloop/read/load.h"
 
+#include "hotloop/model/limits.h"
 #include "read/reader.h"
 
 /* Moves the default off an event without cost. Returns false if no event has any. */
@@ -18,15 +19,20 @@ static bool settle_default_event(struct hl_profile *profile)
 bool hl_read_source(struct hl_source *source, struct hl_builder *builder, struct hl_error *err)
 {
     size_t first = builder->profiles.count;
+    hl_name first_name = (hl_name)hl_names_count(builder->names);
+    const char *path = hl_source_path(source);
     const struct hl_reader *reader = hl_find_reader(source, err);
-    if (!reader || !reader->read(source, builder, err) || !hl_source_finish(source, err))
+    if (!reader || !reader->read(source, builder, err) || !hl_source_finish(source, err) ||
+        !hl_check_names(builder->names, first_name, path, err))
         return false;
 
     bool has_cost = false;
     for (size_t i = first; i < builder->profiles.count; i++) {
         struct hl_profile *profile = builder->profiles.at[i];
+        if (!hl_check_limits(profile, path, err))
+            return false;
         has_cost |= settle_default_event(profile);
-        profile->path = hl_intern(builder->names, hl_str_of(hl_source_path(source)));
+        profile->path = hl_intern(builder->names, hl_str_of(path));
         if (!profile->format)
             profile->format = reader->name;
         if (hl_source_was_cut(source)) {
@@ -34,8 +40,8 @@ bool hl_read_source(struct hl_source *source, struct hl_builder *builder, struct
             hl_set_fact(profile, HL_FACT_PARTIAL, HL_STR("the file is cut short"));
         }
     }
-    return has_cost || hl_fail(err, "%s: this %s holds no cost: no time, samples or counts",
-                               hl_source_path(source), reader->title);
+    return has_cost || hl_fail(err, "%s: this %s holds no cost: no time, samples or counts", path,
+                               reader->title);
 }
 
 bool hl_load(struct hl_study *study, const char *path, const struct hl_load_options *options,
@@ -46,6 +52,9 @@ bool hl_load(struct hl_study *study, const char *path, const struct hl_load_opti
         return false;
     struct hl_builder builder = { .names = &study->names };
     bool ok = hl_read_source(source, &builder, err);
+    if (ok && study->profiles.count + builder.profiles.count > HL_MOST_PROFILES)
+        ok = hl_fail(err, "%s: with this there are more runs and repeats than the limit of %d",
+                     hl_source_path(source), HL_MOST_PROFILES);
     if (ok)
         hl_study_add(study, &builder);
     hl_builder_free(&builder);

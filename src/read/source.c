@@ -13,6 +13,7 @@ struct hl_source {
     struct hl_load_options options;
     int fd;                         /* its own, or -1 */
     uint64_t size;                  /* of a regular file; else 0 */
+    struct stat opened;             /* how the file was at first; all zeros for memory */
     struct hl_stream *raw, *stream; /* the two ends of the chain; NULL for a directory */
     char line_end;
     uint64_t line, offset;
@@ -60,6 +61,7 @@ static struct hl_source *open_path(const char *path, const struct hl_load_option
         hl_source_fail(source, err, "not a regular file");
     } else {
         source->size = S_ISREG(status.st_mode) && !standard_input ? (uint64_t)status.st_size : 0;
+        source->opened = status;
         start_stream(source, hl_stream_of_file(source->fd));
         return source;
     }
@@ -232,6 +234,24 @@ uint64_t hl_source_offset(const struct hl_source *source)
     return source->offset;
 }
 
+/* What was read may then be parts of two files, or end in the middle of a number. */
+static bool has_changed(const struct hl_source *source)
+{
+    const struct stat *then = &source->opened;
+    struct stat now;
+    return S_ISREG(then->st_mode) && fstat(source->fd, &now) == 0 &&
+           (now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+            now.st_mtim.tv_nsec != then->st_mtim.tv_nsec);
+}
+
+/* Why the bytes cannot be trusted, or NULL. */
+static const char *problem_of(const struct hl_source *source)
+{
+    if (has_changed(source))
+        return "the file changed while it was being read; try again when it is complete";
+    return source->stream ? source->stream->problem : NULL;
+}
+
 bool hl_source_fail(const struct hl_source *source, struct hl_error *err, const char *format, ...)
 {
     struct hl_buf text = { 0 };
@@ -241,8 +261,9 @@ bool hl_source_fail(const struct hl_source *source, struct hl_error *err, const 
     else if (source->offset)
         hl_buf_printf(&text, ":byte %" PRIu64, source->offset);
     hl_buf_puts(&text, ": ");
-    if (source->stream && source->stream->problem) {
-        hl_buf_puts(&text, source->stream->problem);
+    const char *problem = problem_of(source);
+    if (problem) {
+        hl_buf_puts(&text, problem);
     } else {
         va_list arguments;
         va_start(arguments, format);
@@ -256,7 +277,7 @@ bool hl_source_fail(const struct hl_source *source, struct hl_error *err, const 
 
 bool hl_source_finish(const struct hl_source *source, struct hl_error *err)
 {
-    const char *problem = source->stream ? source->stream->problem : NULL;
+    const char *problem = problem_of(source);
     return !problem || hl_source_fail(source, err, "%s", problem);
 }
 

@@ -58,7 +58,7 @@ uint64_t hl_source_offset(const struct hl_source *source);
 HL_PRINTF(3, 4)
 bool hl_source_fail(const struct hl_source *source, struct hl_error *err, const char *format, ...);
 
-/* Call at the end: a failed read must not pass for the end of the file. */
+/* Call at the end: a failed read, or a file that changed meanwhile, must not pass for whole. */
 bool hl_source_finish(const struct hl_source *source, struct hl_error *err);
 
 /* Whether compressed data ended before its end mark. What came before it was sound. */

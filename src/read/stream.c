@@ -123,6 +123,8 @@ static size_t produce_gzip(struct hl_stream *stream, char *to, size_t room)
     } else if (status == Z_STREAM_END || status == Z_BUF_ERROR) {
         stream->cut = status == Z_BUF_ERROR;
         end_with_below(stream);
+    } else if (status == Z_MEM_ERROR) {
+        hl_fatal("out of memory");
     } else if (status != Z_OK) {
         end_with(stream, "the gzip data is damaged");
     }
@@ -162,6 +164,8 @@ static size_t produce_zstd(struct hl_stream *stream, char *to, size_t room)
     if (ZSTD_getErrorCode(left) == ZSTD_error_frameParameter_windowTooLarge)
         return end_with(stream, "the zstd data needs a window over the limit of 128 MiB; "
                                 "decompress it first, with `zstd -d --long=31`");
+    if (ZSTD_getErrorCode(left) == ZSTD_error_memory_allocation)
+        hl_fatal("out of memory");
     if (ZSTD_isError(left))
         return end_with(stream, "the zstd data is damaged");
     if (!bytes.length && !out.pos)

@@ -33,7 +33,7 @@ void fuzz_elf(struct trial *trial)
 
 void fuzz_jit_map(struct trial *trial)
 {
-    if (hl_str_find_byte(trial->bytes, '\0') == HL_NOT_FOUND)
+    if (trial->bytes.length > 1 && hl_str_find_byte(trial->bytes, '\0') == HL_NOT_FOUND)
         name_module(trial, "/tmp/perf-1.map");
 }
 

@@ -1,0 +1,22 @@
+/* What the layers after the readers can count on, whatever the format. hotloop(1) states it. */
+#ifndef HOTLOOP_MODEL_LIMITS_H
+#define HOTLOOP_MODEL_LIMITS_H
+
+#include "hotloop/model/profile.h"
+
+enum {
+    HL_MOST_PROFILES = 10000,  /* of a study */
+    HL_MOST_NODES = 10000000,  /* of a profile */
+    HL_DEEPEST_NEST = 256,     /* of loops, so code may recurse over them */
+    HL_DEEPEST_STACK = 100000, /* in callers; code may not recurse over those */
+    HL_LONGEST_NAME = 1 << 20  /* bytes, of any text that is interned */
+};
+
+/* Fails with the first limit that the profile is past. `path` starts the message. */
+bool hl_check_limits(const struct hl_profile *profile, const char *path, struct hl_error *err);
+
+/* The same for the names from `first` on. */
+bool hl_check_names(const struct hl_names *names, hl_name first, const char *path,
+                    struct hl_error *err);
+
+#endif

@@ -1,0 +1,52 @@
+#include "hotloop/model/limits.h"
+
+static uint32_t parent_of_node(const struct hl_profile *profile, uint32_t node)
+{
+    return profile->nodes.at[node].parent;
+}
+
+static uint32_t caller_of_frame(const struct hl_profile *profile, uint32_t frame)
+{
+    return profile->frames.at[frame].caller;
+}
+
+/* Whether any of `count` items has more than `limit` ancestors. Parents come before children. */
+static bool is_deeper(const struct hl_profile *profile, size_t count, uint32_t limit,
+                      uint32_t (*parent_of)(const struct hl_profile *profile, uint32_t item))
+{
+    if (count <= limit)
+        return false;
+    uint32_t *depths = HL_NEW(uint32_t, count), deepest = 0;
+    for (uint32_t item = 0; item < count; item++) {
+        uint32_t parent = parent_of(profile, item);
+        depths[item] = parent == HL_NONE ? 0 : depths[parent] + 1;
+        deepest = HL_MAX(deepest, depths[item]);
+    }
+    free(depths);
+    return deepest > limit;
+}
+
+bool hl_check_limits(const struct hl_profile *profile, const char *path, struct hl_error *err)
+{
+    if (profile->nodes.count > HL_MOST_NODES)
+        return hl_fail(err, "%s: more functions and loops than the limit of %d million", path,
+                       HL_MOST_NODES / 1000000);
+    if (is_deeper(profile, profile->nodes.count, HL_DEEPEST_NEST, parent_of_node))
+        return hl_fail(err, "%s: loops nest deeper than the limit of %d", path, HL_DEEPEST_NEST);
+    /* The outermost caller has no ancestor. */
+    if (is_deeper(profile, profile->frames.count, HL_DEEPEST_STACK - 1, caller_of_frame))
+        return hl_fail(err, "%s: a stack is deeper than the limit of %d calls", path,
+                       HL_DEEPEST_STACK);
+    return true;
+}
+
+bool hl_check_names(const struct hl_names *names, hl_name first, const char *path,
+                    struct hl_error *err)
+{
+    for (hl_name name = first; name < hl_names_count(names); name++) {
+        if (hl_name_str(names, name).length > HL_LONGEST_NAME)
+            return hl_fail(err, "%s: a name is longer than the limit of %d MiB: %.40s...", path,
+                           HL_LONGEST_NAME >> 20, hl_name_text(names, name));
+    }
+    return true;
+}
