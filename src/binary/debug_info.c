@@ -2,6 +2,7 @@
 
 #include "binary/line_table.h"
 #include "hotloop/base/directory.h"
+#include "hotloop/base/mishaps.h"
 #include "hotloop/base/sort.h"
 
 #include <dwarf.h>
@@ -114,6 +115,17 @@ static void hide_unused_sections(const struct hl_elf *elf)
     }
 }
 
+/* libdw would do it too, but passes over a section that it has no memory for. */
+static void inflate_sections(const struct hl_elf *elf)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *at = NULL; (at = elf_nextscn(elf->handle, at));) {
+        if (gelf_getshdr(at, &header) && header.sh_flags & SHF_COMPRESSED &&
+            elf_compress(at, 0, 0) < 0)
+            hl_check_memory();
+    }
+}
+
 /* Left to itself, libdw would open whatever path the file names. */
 static bool attach_common_file(struct hl_debug_info *info, const struct hl_search *search)
 {
@@ -151,6 +163,7 @@ void hl_debug_info_open(struct hl_debug_info *info, const struct hl_binary *bina
     const struct hl_elf *elf = file_with_dwarf(binary);
     info->effort = info->inflated = hl_debug_info_opening_effort(binary);
     hide_unused_sections(elf);
+    inflate_sections(elf);
     info->dwarf = dwarf_begin_elf(elf->handle, DWARF_C_READ, NULL);
     info->line_tables = hl_elf_section_bytes(elf, ".debug_line");
     if (info->dwarf && attach_common_file(info, search))

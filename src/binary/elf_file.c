@@ -1,5 +1,7 @@
 #include "binary/elf_file.h"
 
+#include "hotloop/base/mishaps.h"
+
 #include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -46,6 +48,7 @@ bool hl_elf_open(struct hl_elf *elf, const char *path)
     hl_buf_puts(&elf->path, path);
     elf->handle = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     bool is_elf = read_headers(elf);
+    hl_check_memory();
     if (is_elf)
         elf_cntl(elf->handle, ELF_C_FDDONE);
     close(descriptor);

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/usage.h"
+#include "hotloop/base/mishaps.h"
 #include "hotloop/binary/namer.h"
 
 #include <errno.h>
@@ -37,6 +38,7 @@ static enum hl_status run(struct hl_session *session, int argc, char **argv)
     /* It needs no config, and a fault in that must not cost a job. */
     if (request->command == HL_RECORD)
         return hl_command_record(session);
+    hl_catch_mishaps();
     if (!hl_config_load(&session->config, request->config, request->theme, &session->err))
         return HL_EXIT_ERROR;
     hl_config_apply(&session->config, &request->view);

@@ -1,5 +1,6 @@
 #include "hotloop/model/profile.h"
 
+#include "hotloop/base/mishaps.h"
 #include "hotloop/model/code.h"
 
 void hl_columns_set(struct hl_columns *columns, hl_node_id node, hl_measure measure, double value)
@@ -76,7 +77,10 @@ size_t hl_shares_of(const struct hl_share *shares, size_t count, hl_node_id func
 
 bool hl_profile_step(struct hl_profile *profile, enum hl_need need)
 {
-    return profile->put_off.step && profile->put_off.step(profile->put_off.context, profile, need);
+    bool did =
+        profile->put_off.step && profile->put_off.step(profile->put_off.context, profile, need);
+    hl_check_memory();
+    return did;
 }
 
 void hl_profile_free(struct hl_profile *profile)

@@ -48,11 +48,10 @@ static void survey_lone_frame(struct survey *survey, struct hl_str name)
                             (is_plain && name.at[0] == '_') || hl_str_has(name, "::");
 }
 
-static struct survey survey_head(const struct hl_source *source)
+static struct survey survey_lines(struct hl_str text)
 {
     struct survey survey = { 0 };
-    struct hl_str head = hl_head_lines(source), line;
-    while (hl_next_line(&head, &line)) {
+    for (struct hl_str line; hl_next_line(&text, &line);) {
         struct hl_notation notation = { 0 };
         double count;
         line = hl_str_trim(line);
@@ -71,12 +70,36 @@ static struct survey survey_head(const struct hl_source *source)
     return survey;
 }
 
+/* Whether the head ends within the first stack, as with a thousand calls of long names. */
+static bool starts_with_long_stack(const struct hl_source *source)
+{
+    struct hl_str head = hl_source_head(source), whole_lines = hl_head_lines(source);
+    struct hl_str start = hl_str_from(head, whole_lines.length);
+    return !survey_lines(whole_lines).lines && has_callers(start) &&
+           hl_str_find_byte(start, '\0') == HL_NOT_FOUND && !strchr("{<", start.at[0]);
+}
+
+/* Up to the end of that stack's line, without taking it. */
+static struct hl_str peek_long_stack(struct hl_source *source)
+{
+    for (size_t wanted = HL_HEAD_SIZE * 2;; wanted *= 2) {
+        struct hl_str held = hl_source_peek(source, wanted);
+        size_t end = hl_str_find_byte(hl_str_from(held, HL_HEAD_SIZE), '\n');
+        if (end != HL_NOT_FOUND)
+            return hl_str_slice(held, 0, HL_HEAD_SIZE + end);
+        if (held.length < wanted || wanted >= HL_LONGEST_LINE)
+            return held;
+    }
+}
+
 /* Many files have lines that end in a number. So nearly all lines must, and they must show either
  * callers or nothing but the names of functions. */
 static bool probe(const struct hl_source *source)
 {
     enum { TITLE_LINES = 3, LINES_PER_STRAY = 10 };
-    struct survey survey = survey_head(source);
+    if (starts_with_long_stack(source))
+        return true;
+    struct survey survey = survey_lines(hl_head_lines(source));
     size_t strays = survey.lines - survey.stacks;
     if (!survey.with_callers)
         return survey.sure_symbols && survey.symbols == survey.lines;
@@ -262,7 +285,8 @@ static bool take_stack(struct folded *folded, struct hl_str line, struct hl_sour
 static bool read_folded(struct hl_source *source, struct hl_builder *builder, struct hl_error *err)
 {
     /* A name can end in a number, but not every name. */
-    struct survey survey = survey_head(source);
+    struct survey survey = survey_lines(starts_with_long_stack(source) ? peek_long_stack(source)
+                                                                       : hl_head_lines(source));
     struct folded folded = { .run_count = survey.with_two_counts == survey.stacks ? 2 : 1 };
     for (size_t run = 0; run < folded.run_count; run++) {
         const char *label = folded.run_count == 1 ? "" : run ? "after" : "before";

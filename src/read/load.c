@@ -1,5 +1,6 @@
 #include "hotloop/read/load.h"
 
+#include "hotloop/base/mishaps.h"
 #include "hotloop/model/limits.h"
 #include "read/reader.h"
 
@@ -52,6 +53,7 @@ bool hl_load(struct hl_study *study, const char *path, const struct hl_load_opti
         return false;
     struct hl_builder builder = { .names = &study->names };
     bool ok = hl_read_source(source, &builder, err);
+    hl_check_memory();
     if (ok && study->profiles.count + builder.profiles.count > HL_MOST_PROFILES)
         ok = hl_fail(err, "%s: with this there are more runs and repeats than the limit of %d",
                      hl_source_path(source), HL_MOST_PROFILES);

@@ -3,22 +3,27 @@
 #define HOTLOOP_SRC_READ_STACKS_H
 
 #include "hotloop/model/builder.h"
+#include "hotloop/model/limits.h"
 
 /* A stack as costs hold it. */
 struct hl_call_path {
     hl_site_id leaf; /* HL_NONE while it is empty */
     hl_frame_id callers;
+    uint32_t calls; /* made through hl_path_call */
 };
 
-#define HL_EMPTY_PATH ((struct hl_call_path){ HL_NONE, HL_NONE })
+#define HL_EMPTY_PATH ((struct hl_call_path){ .leaf = HL_NONE, .callers = HL_NONE })
 
-/* The path on which the leaf of `path` calls `site`. */
+/* The path on which the leaf of `path` calls `site`. One that is deep enough for the input to be
+ * refused grows no further. */
 static inline struct hl_call_path hl_path_call(struct hl_profile *profile, struct hl_call_path path,
                                                hl_site_id site)
 {
+    if (path.calls > HL_DEEPEST_STACK + 1)
+        return path;
     hl_frame_id callers =
         path.leaf == HL_NONE ? HL_NONE : hl_find_frame(profile, path.callers, path.leaf);
-    return (struct hl_call_path){ site, callers };
+    return (struct hl_call_path){ site, callers, path.calls + 1 };
 }
 
 /* Charges the leaf; for an empty path, the code without name or module. The event has stacks from

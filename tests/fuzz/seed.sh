@@ -3,7 +3,7 @@
 # Fills SEEDS with each kind of seed that fuzzer.c names, from what lies in the directories.
 set -eu
 
-MOST_KB=64
+MOST_KB=100
 seeds=$1
 shift
 mkdir -p "$seeds/files" "$seeds/directories" "$seeds/code" "$seeds/words"

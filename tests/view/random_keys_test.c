@@ -104,6 +104,28 @@ static void source_and_assembly_of_several_builds_survive(void **state)
     press_at_random(*state, 6);
 }
 
+static void recordings_with_stacks_threads_and_source_survive(void **state)
+{
+    given_path(*state, "testdata/demo/gcc.hlp");
+    given_path(*state, "testdata/demo/clang.hlp");
+    explore(*state, 80, 24);
+    static const char *const screens[][2] = {
+        { "H a", "for (" }, { "T", "Threads" },  { "c", "Call" },
+        { "F", "Flame" },   { "z", "Timeline" },
+    };
+    for (size_t i = 0; i < HL_COUNT_OF(screens); i++) {
+        assert_contains(after_keys(*state, screens[i][0]), screens[i][1]);
+        after_keys(*state, "q");
+    }
+    press_at_random(*state, 20);
+}
+
+static void an_experiment_with_threads_survives(void **state)
+{
+    given_path(*state, "testdata/maqao/scaling");
+    press_at_random(*state, 21);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -113,6 +135,8 @@ int main(void)
         EXPLORER_TEST(several_events_survive),
         EXPLORER_TEST(a_mixture_of_inputs_survives),
         EXPLORER_TEST(source_and_assembly_of_several_builds_survive),
+        EXPLORER_TEST(recordings_with_stacks_threads_and_source_survive),
+        EXPLORER_TEST(an_experiment_with_threads_survives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

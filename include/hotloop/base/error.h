@@ -20,8 +20,4 @@ _Noreturn void hl_fatal(const char *cause);
 /* Names what hl_fatal must do before it prints: give the terminal back. NULL clears it. */
 void hl_before_fatal(void (*restore)(void));
 
-/* Turns the signals that a file can cause into errors: a write past the user's limit on size fails
- * as any other, and a mapped file that shrinks ends the program with a message and status 2. */
-void hl_catch_file_signals(void);
-
 #endif

@@ -90,7 +90,7 @@ bool hl_page_groups_header(struct hl_page_groups *groups, struct hl_sheet *sheet
     hl_page_read_layout(&groups->layout, sheet->builder->names, &block);
 
     size_t titles = hl_page_filled(row);
-    while (groups->labels.count < titles / block.count)
+    while (groups->labels.count < HL_MAX(titles / block.count, 1))
         HL_PUSH(&groups->labels, 0);
     if (!hl_sheet_name_runs(sheet, row, &groups->labels))
         return true;

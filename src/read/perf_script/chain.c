@@ -89,7 +89,7 @@ struct hl_call_path hl_script_take_path(struct hl_script_chain *chain)
 {
     if (!chain->links.count)
         hl_script_add_frame(chain, HL_STR("0"));
-    struct hl_call_path path = { take_outermost(chain), HL_NONE };
+    struct hl_call_path path = { .leaf = take_outermost(chain), .callers = HL_NONE };
     while (chain->links.count) {
         path.callers = hl_find_unwound_frame(chain->profile, path.callers, path.leaf);
         path.leaf = take_outermost(chain);

@@ -91,7 +91,7 @@ static struct hl_call_path path_below(struct hl_vtune_code *code,
     hl_name file = hl_intern(profile->names, hl_vtune_cell(table, HL_VTUNE_FILE));
     hl_site_id site = hl_find_line_site(profile, node, file, line);
     return is_call ? hl_path_call(profile, above, site)
-                   : (struct hl_call_path){ site, above.callers };
+                   : (struct hl_call_path){ site, above.callers, above.calls };
 }
 
 struct hl_call_path hl_vtune_path_of_row(struct hl_vtune_code *code,
