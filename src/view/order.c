@@ -2,6 +2,7 @@
 #include "hotloop/base/sort.h"
 #include "hotloop/compare/difference.h"
 #include "hotloop/view/view.h"
+#include "view/prefetch.h"
 
 /* A row with less of the run than this has a range that is mostly noise. */
 static const double negligible_coverage = 0.05;
@@ -229,9 +230,11 @@ static void walk_below(struct hl_view *view, struct hl_item parent, size_t depth
 {
     hl_item_list children = { 0 };
     hl_view_children(view, parent, &children);
-    HL_EACH (const struct hl_item, child, &children) {
-        visit(context, *child, depth);
-        walk_below(view, *child, depth + 1, visit, context);
+    for (size_t i = 0; i < children.count; i++) {
+        if (i % HL_PREFETCH_BATCH == 0)
+            hl_prefetch_items(&view->tree, &children.at[i], children.count - i);
+        visit(context, children.at[i], depth);
+        walk_below(view, children.at[i], depth + 1, visit, context);
     }
     HL_VEC_FREE(&children);
 }

@@ -3,9 +3,10 @@
 #include "hotloop/model/symbol.h"
 #include "hotloop/view/format.h"
 
+/* No character has more columns than bytes. */
 static bool fits(struct hl_str text, int width)
 {
-    return hl_text_head(text, width).length == text.length;
+    return (int)text.length <= width || hl_text_head(text, width).length == text.length;
 }
 
 /* Appends the text with what stands within <> and () replaced by …. */

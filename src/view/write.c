@@ -1,9 +1,9 @@
 /* An outline as plain text: the text report, and the view that the user saves. */
 #include "hotloop/view/header.h"
+#include "view/prefetch.h"
 
 void hl_outline_write(const struct hl_outline *outline, FILE *file, int width, bool ascii)
 {
-    enum { LINES_AT_ONCE = 64 };
     struct hl_view *view = outline->view;
     struct hl_canvas canvas = { .width = width, .ascii = ascii };
     struct hl_table table = { .view = view, .focus = HL_NONE };
@@ -20,8 +20,12 @@ void hl_outline_write(const struct hl_outline *outline, FILE *file, int width, b
     hl_draw_headings(&canvas, &table);
     hl_draw_totals(&canvas, &table);
     hl_canvas_write(&canvas, file);
-    for (size_t i = 0; i < outline->lines.count && !ferror(file); i += LINES_AT_ONCE) {
-        size_t count = HL_MIN(LINES_AT_ONCE, outline->lines.count - i);
+    for (size_t i = 0; i < outline->lines.count && !ferror(file); i += HL_PREFETCH_BATCH) {
+        size_t count = HL_MIN(HL_PREFETCH_BATCH, outline->lines.count - i);
+        struct hl_item items[HL_PREFETCH_BATCH];
+        for (size_t j = 0; j < count; j++)
+            items[j] = outline->lines.at[i + j].item;
+        hl_prefetch_items(&view->tree, items, count);
         hl_draw_lines(&canvas, &table, &outline->lines.at[i], count, HL_NOT_FOUND);
         hl_canvas_write(&canvas, file);
     }
