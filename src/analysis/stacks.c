@@ -11,12 +11,24 @@ bool hl_run_has_stacks(const struct hl_tree *tree, uint32_t run)
     return true;
 }
 
+const char *hl_why_stacks_are_unread(const struct hl_tree *tree, uint32_t run)
+{
+    if (!hl_str_is(hl_str_of(hl_run_figures(tree, run)->profile->format), "perf-report"))
+        return NULL;
+    return "Call graphs in perf's listings are not read: open perf.data, or the output of `perf "
+           "script`.";
+}
+
 bool hl_fail_without_stacks(const struct hl_tree *tree, uint32_t run, struct hl_error *err)
 {
+    const char *path = hl_name_text(tree->names, hl_run_figures(tree, run)->profile->path);
+    const char *unread = hl_why_stacks_are_unread(tree, run);
+    if (unread)
+        return hl_fail(err, "%s: gives no call stacks. %s", path, unread);
     return hl_fail(err,
                    "%s: has no call stacks; build with -fno-omit-frame-pointer, and record with "
                    "`perf record -g`",
-                   hl_name_text(tree->names, hl_run_figures(tree, run)->profile->path));
+                   path);
 }
 
 struct merger {

@@ -3,7 +3,7 @@
 #include "read/reader.h"
 #include "read/stacks.h"
 
-enum { MOST_COUNTS = 2 };
+enum { MOST_COUNTS = 2, TITLE_LINES = 3 };
 
 /* Takes the last word off `rest` if it is a count. Names hold spaces, so counts are found from the
  * end. */
@@ -24,6 +24,7 @@ static enum hl_figure_status take_count(struct hl_str *rest, struct hl_notation 
 
 /* What the head shows. */
 struct survey {
+    uint64_t title_end; /* the last line of a title that ends in a number, or 0 */
     size_t lines, stacks;
     size_t with_callers, with_two_counts;
     size_t symbols, sure_symbols; /* among the stacks of one frame */
@@ -37,27 +38,49 @@ static bool has_callers(struct hl_str stack)
            !hl_str_ends(stack, " #") && !hl_str_ends(stack, " %");
 }
 
+static bool is_decorated(struct hl_str name)
+{
+    return hl_str_has(name, "::") || hl_str_ends(name, ")") || hl_str_ends(name, "]");
+}
+
 static void survey_lone_frame(struct survey *survey, struct hl_str name)
 {
-    bool is_decorated = hl_str_has(name, "::") || hl_str_ends(name, ")") || hl_str_ends(name, "]");
     bool is_plain = !hl_is_digit(name.at[0]);
     for (size_t i = 0; i < name.length; i++)
         is_plain &= hl_is_word_character(name.at[i]) || strchr(".@$", name.at[i]);
-    survey->symbols += is_plain || is_decorated;
+    survey->symbols += is_plain || is_decorated(name);
     survey->sure_symbols += hl_str_is(name, "main") || hl_str_is(name, "[unknown]") ||
                             (is_plain && name.at[0] == '_') || hl_str_has(name, "::");
+}
+
+/* "my run 3" or "Samples: 500": words that are no symbol, and no frame of the stacks below. */
+static bool is_title(struct hl_str line, struct hl_str below)
+{
+    struct hl_notation notation = { 0 };
+    double count;
+    size_t counts = 0;
+    while (counts < MOST_COUNTS && take_count(&line, &notation, &count) != HL_FIGURE_NOT_A_NUMBER)
+        counts++;
+    bool is_prose = (hl_str_has(line, " ") || hl_str_ends(line, ":")) && !is_decorated(line);
+    return counts && is_prose && !hl_str_has(line, ";") && hl_str_has(below, ";") &&
+           hl_str_find(below, line) == HL_NOT_FOUND;
 }
 
 static struct survey survey_lines(struct hl_str text)
 {
     struct survey survey = { 0 };
-    for (struct hl_str line; hl_next_line(&text, &line);) {
+    struct hl_str line;
+    for (uint64_t number = 1; hl_next_line(&text, &line); number++) {
         struct hl_notation notation = { 0 };
         double count;
         line = hl_str_trim(line);
         if (!line.length || line.at[0] == '#')
             continue;
         survey.lines++;
+        if (!survey.stacks && survey.lines <= TITLE_LINES && is_title(line, text)) {
+            survey.title_end = number;
+            continue;
+        }
         if (take_count(&line, &notation, &count) == HL_FIGURE_NOT_A_NUMBER)
             continue;
         survey.stacks++;
@@ -96,7 +119,7 @@ static struct hl_str peek_long_stack(struct hl_source *source)
  * callers or nothing but the names of functions. */
 static bool probe(const struct hl_source *source)
 {
-    enum { TITLE_LINES = 3, LINES_PER_STRAY = 10 };
+    enum { LINES_PER_STRAY = 10 };
     if (starts_with_long_stack(source))
         return true;
     struct survey survey = survey_lines(hl_head_lines(source));
@@ -294,13 +317,17 @@ static bool read_folded(struct hl_source *source, struct hl_builder *builder, st
         hl_find_event(folded.runs[run].profile, HL_STR(""));
     }
     bool ok = true;
+    struct hl_buf scratch = { 0 };
     for (struct hl_str line; ok && hl_source_next_nonblank_line(source, &line);) {
-        line = hl_str_trim(line);
+        line = hl_str_trim(hl_without_colours(line, &scratch));
         if (hl_str_eat(&line, "#"))
             take_comment(&folded, hl_str_trim(line));
+        else if (hl_source_line(source) <= survey.title_end)
+            hl_add_stray(&folded.strays, source);
         else
             ok = take_stack(&folded, line, source, err);
     }
+    hl_buf_free(&scratch);
     for (struct run *run = folded.runs; run < folded.runs + folded.run_count; run++) {
         hl_note_strays(&folded.strays, run->profile, "a stack with its count");
         hl_names_free(&run->frames);

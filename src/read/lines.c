@@ -72,3 +72,16 @@ struct hl_str hl_without_colours(struct hl_str line, struct hl_buf *scratch)
     }
     return hl_buf_str(scratch);
 }
+
+bool hl_is_header_file(struct hl_str file)
+{
+    static const char *const extensions[] = { "h", "hh", "hpp", "hxx", "tcc", "inl", "ipp", "inc" };
+    struct hl_str stem, extension;
+    if (!hl_str_split_last(hl_str_base_name(file), '.', &stem, &extension))
+        return true; /* as <vector> is */
+    for (size_t i = 0; i < HL_COUNT_OF(extensions); i++) {
+        if (hl_str_is_nocase(extension, extensions[i]))
+            return true;
+    }
+    return false;
+}

@@ -15,6 +15,9 @@ bool hl_has_quoted_lines(struct hl_str text);
 /* A line number or the id of a thread: a whole number below HL_NONE. */
 bool hl_parse_id(struct hl_str text, uint32_t *id);
 
+/* Whether a source file is a header, by its name. */
+bool hl_is_header_file(struct hl_str file);
+
 /* Lines that a reader could make nothing of. All zeros is none. */
 struct hl_strays {
     uint64_t count, first;

@@ -59,8 +59,11 @@ const char *hl_call_caveat(const struct hl_calls *calls, hl_branch_id callers)
     if (calls->source == HL_FROM_EDGES)
         return "From calls between pairs, not stacks: one level only.";
     for (uint32_t run = 0; run < calls->tree->study->runs.count; run++) {
-        if (!hl_calls_cover(calls, run))
-            return "? marks the runs that have no call stacks; `perf record -g` gives them.";
+        if (hl_calls_cover(calls, run))
+            continue;
+        return hl_why_stacks_are_unread(calls->tree, run)
+                   ? "? marks the runs that have no call stacks; perf's listings never give them."
+                   : "? marks the runs that have no call stacks; `perf record -g` gives them.";
     }
     const struct hl_branch *root = &calls->branches.at[callers];
     struct hl_buf scratch = { 0 };

@@ -13,7 +13,12 @@ static void explain(struct hl_canvas *page, struct hl_app *app)
         "",
         "Folded stacks and pprof profiles have them too.",
     };
-    (void)app;
+    const char *unread = hl_why_stacks_are_unread(&app->view.tree, 0);
+    if (unread) {
+        hl_new_line(page);
+        hl_put_wrapped(page, HL_ROLE_TEXT, hl_str_of(unread), 0);
+        return;
+    }
     for (size_t i = 0; i < HL_COUNT_OF(lines); i++) {
         hl_new_line(page);
         hl_put_wrapped(page, HL_ROLE_TEXT, hl_str_of(lines[i]), 0);

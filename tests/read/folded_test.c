@@ -91,6 +91,24 @@ static void a_doubtful_count_is_refused_with_its_line(void **state)
                     "input:2: a count is negative");
 }
 
+static void a_title_that_ends_in_a_number_is_no_stack(void **state)
+{
+    const struct hl_profile *profile = given_text(*state, "my run 3\nmain;solve 3\nmain 1\n");
+    assert_figure(profile, "solve", HL_COVERAGE, 75);
+    assert_contains(notes_of(*state, profile), "Line 1 is left out");
+    assert_figure(given_text(*state, "Samples: 4\nmain;solve 3 1\nmain 1 1\n"), "solve",
+                  HL_COVERAGE, 75);
+    assert_figure(given_text(*state, "GC thread 1\nGC thread;mark 3\nGC thread;sweep 4\n"),
+                  "GC thread", HL_COUNT, 1);
+}
+
+static void colour_codes_are_no_part_of_a_name(void **state)
+{
+    const struct hl_profile *profile =
+        given_text(*state, "main;\033[01;31m\033[Ksolve\033[m\033[K 3\nmain;solve 1\n");
+    assert_figure(profile, "solve", HL_COUNT, 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -104,6 +122,8 @@ int main(void)
         FIXTURE_TEST(functions_without_callers_have_no_total),
         FIXTURE_TEST(a_line_without_a_count_is_noted),
         FIXTURE_TEST(a_doubtful_count_is_refused_with_its_line),
+        FIXTURE_TEST(a_title_that_ends_in_a_number_is_no_stack),
+        FIXTURE_TEST(colour_codes_are_no_part_of_a_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

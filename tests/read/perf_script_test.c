@@ -119,6 +119,56 @@ static void times_out_of_order_give_no_seconds(void **state)
     assert_contains(notes_of(*state, profile), "not in order of time");
 }
 
+static void call_graphs_need_neither_time_nor_event(void **state)
+{
+    static const char *const fields[] = { "", "app ", "app  4711 ", "my app  4711/4712 [003] " };
+    for (size_t i = 0; i < HL_COUNT_OF(fields); i++) {
+        struct hl_buf text = { 0 };
+        hl_buf_puts(&text, "A title\n");
+        for (int sample = 0; sample < 4; sample++) {
+            hl_buf_printf(&text, "%s\n", fields[i]);
+            if (sample)
+                hl_buf_puts(&text, "\t            1140 solve\n");
+            hl_buf_puts(&text, "\t            1020 main\n\n");
+        }
+        const struct hl_profile *profile = given_text(*state, text.at);
+        hl_buf_free(&text);
+        assert_figure(profile, "solve", HL_COVERAGE, 75);
+        assert_figure(profile, "main", HL_TOTAL_COVERAGE, 100);
+        assert_near(total_of(profile).samples, 4, 0);
+    }
+}
+
+static void without_time_and_event_widths_tell_a_thread_from_a_period(void **state)
+{
+    const struct hl_profile *threads =
+        given_text(*state, " 4711              1140 solve (/opt/app)\n"
+                           " 4712              1140 solve (/opt/app)\n");
+    assert_figure(threads, "solve", HL_THREADS, 2);
+    const struct hl_profile *periods =
+        given_text(*state, "       300              1140 solve (/opt/app)\n"
+                           "       100  ffffffff81001020 wake ([kernel.kallsyms])\n");
+    assert_figure(periods, "solve", HL_COVERAGE, 75);
+    assert_string_equal(module_of(periods, "solve"), "app");
+}
+
+static void a_list_of_symbols_is_no_profile(void **state)
+{
+    assert_contains(refusal_of_text(*state, "0000000000401000 T main\nffffffff81000000 T _text\n   "
+                                            "             0x0000000000401000 main\n"),
+                    "no format");
+}
+
+static void fields_after_a_frame_leave_its_module_alone(void **state)
+{
+    const struct hl_profile *profile = given_text(
+        *state, "app 7 U 1.000100: 1 cycles: 1140 f(int) (/opt/app) ilen: 2 insn: f7 d8\n"
+                "app 8 U 1.000200: 1 cycles: 1140 f(int) (/opt/app) ABI:2 AX:0x1\n");
+    assert_figure(profile, "f(int)", HL_COVERAGE, 100);
+    assert_figure(profile, "f(int)", HL_THREADS, 2);
+    assert_string_equal(module_of(profile, "f(int)"), "app");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -131,6 +181,10 @@ int main(void)
         FIXTURE_TEST(junk_at_the_root_of_a_stack_is_dropped),
         FIXTURE_TEST(a_sample_without_frames_counts_and_other_records_do_not),
         FIXTURE_TEST(times_out_of_order_give_no_seconds),
+        FIXTURE_TEST(call_graphs_need_neither_time_nor_event),
+        FIXTURE_TEST(without_time_and_event_widths_tell_a_thread_from_a_period),
+        FIXTURE_TEST(a_list_of_symbols_is_no_profile),
+        FIXTURE_TEST(fields_after_a_frame_leave_its_module_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -91,6 +91,13 @@ static void an_input_without_ranks_or_stacks_is_refused_by_name(void **state)
     assert_contains(callers_of(state, "solve"), "A: has no call stacks");
 }
 
+static void a_perf_listing_is_refused_with_what_to_open_instead(void **state)
+{
+    given_text(&((struct explorer *)*state)->fixture,
+               "# Overhead  Symbol\n   100.00%  [.] solve\n            |\n            ---main\n");
+    assert_contains(callers_of(state, "solve"), "are not read: open perf.data");
+}
+
 static void callers_and_callees_are_records_that_name_their_parent(void **state)
 {
     given(state, job);
@@ -189,6 +196,7 @@ int main(void)
         EXPLORER_TEST(ranks_come_with_their_work_their_waiting_and_what_the_filter_picks),
         EXPLORER_TEST(ranks_come_in_every_format),
         EXPLORER_TEST(an_input_without_ranks_or_stacks_is_refused_by_name),
+        EXPLORER_TEST(a_perf_listing_is_refused_with_what_to_open_instead),
         EXPLORER_TEST(callers_and_callees_are_records_that_name_their_parent),
         EXPLORER_TEST(depth_and_min_prune_the_callers),
         EXPLORER_TEST(a_function_is_found_by_symbol_by_plain_name_or_by_a_unique_part),

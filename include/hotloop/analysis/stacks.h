@@ -37,6 +37,9 @@ struct hl_stacks {
 /* Whether every repeat of the run has stacks. Other runs are left out. */
 bool hl_run_has_stacks(const struct hl_tree *tree, uint32_t run);
 
+/* A sentence, if the run's input may have stacks that its reader passes over; else NULL. */
+const char *hl_why_stacks_are_unread(const struct hl_tree *tree, uint32_t run);
+
 /* Says that the run has none, and how to get them. Returns false. */
 bool hl_fail_without_stacks(const struct hl_tree *tree, uint32_t run, struct hl_error *err);
 

@@ -1,6 +1,7 @@
 /* A callgrind file, or a directory with the files that one process wrote for its threads and
  * dumps. */
 #include "read/callgrind/file.h"
+#include "read/callgrind/homes.h"
 #include "read/program.h"
 #include "read/reader.h"
 
@@ -84,6 +85,7 @@ static bool read_callgrind(struct hl_source *source, struct hl_builder *builder,
                                              : hl_callgrind_add_file(&graph, source, err);
     if (ok && graph.profile->events.count) {
         hl_call_graph_state(&graph);
+        hl_callgrind_find_homes(graph.profile);
         hl_choose_program(graph.profile);
     }
     hl_call_graph_free(&graph);

@@ -110,7 +110,7 @@ static void locate(struct hl_names *names, struct hl_node *node, struct hl_str r
     struct hl_str broken;
     struct hl_maqao_range own;
     if (cut && (!hl_str_split_last(ranges, ',', &ranges, &broken) ||
-                !hl_maqao_own_range(ranges, &own) || hl_maqao_is_header(own.file)))
+                !hl_maqao_own_range(ranges, &own) || hl_is_header_file(own.file)))
         return;
     hl_maqao_locate(names, node, ranges);
     if (cut)

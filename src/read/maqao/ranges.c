@@ -1,5 +1,7 @@
 #include "read/maqao/ranges.h"
 
+#include "read/lines.h"
+
 /* Files past this many in one list are inlined headers, and are not weighed. */
 enum { MOST_FILES = 64 };
 
@@ -39,19 +41,6 @@ bool hl_maqao_next_range(struct hl_str *list, struct hl_maqao_range *range)
     return false;
 }
 
-bool hl_maqao_is_header(struct hl_str file)
-{
-    static const char *const extensions[] = { "h", "hh", "hpp", "hxx", "tcc", "inl", "ipp", "inc" };
-    struct hl_str stem, extension;
-    if (!hl_str_split_last(hl_str_base_name(file), '.', &stem, &extension))
-        return true; /* as <vector> is */
-    for (size_t i = 0; i < HL_COUNT_OF(extensions); i++) {
-        if (hl_str_is_nocase(extension, extensions[i]))
-            return true;
-    }
-    return false;
-}
-
 struct file_span {
     struct hl_maqao_range span;
     uint64_t lines;
@@ -59,8 +48,8 @@ struct file_span {
 
 static bool outweighs(const struct file_span *a, const struct file_span *b)
 {
-    bool header = hl_maqao_is_header(a->span.file);
-    return header == hl_maqao_is_header(b->span.file) ? a->lines > b->lines : !header;
+    bool header = hl_is_header_file(a->span.file);
+    return header == hl_is_header_file(b->span.file) ? a->lines > b->lines : !header;
 }
 
 bool hl_maqao_own_range(struct hl_str list, struct hl_maqao_range *own)

@@ -13,9 +13,6 @@ struct hl_maqao_range {
  * no range. One without a file keeps the file already in `range`, so start with all zeros. */
 bool hl_maqao_next_range(struct hl_str *list, struct hl_maqao_range *range);
 
-/* By its name. */
-bool hl_maqao_is_header(struct hl_str file);
-
 /* The code's own file among the inlined ones, from its lowest to its highest line: a source file
  * before a header, then the file with most lines. Returns false if the list has no range. */
 bool hl_maqao_own_range(struct hl_str list, struct hl_maqao_range *own);

@@ -47,11 +47,24 @@ static hl_node_id next_namesake(struct charging *work, hl_node_id node)
     return *next;
 }
 
+static hl_node_id stand_in_for_line(struct hl_profile *profile, hl_module_id module,
+                                    const struct hl_perf_key *key)
+{
+    struct hl_node function =
+        hl_function_node(module, hl_internf(profile->names, "%s:%u",
+                                            hl_name_text(profile->names, key->file), key->line));
+    function.file = key->file;
+    function.line = key->line;
+    return hl_find_function(profile, function);
+}
+
 /* Rows that agree in every column are different functions that print alike: overloads, statics,
  * or long names cut short. They stay apart, as perf has them. */
 static hl_node_id function_of(struct charging *work, const struct hl_perf_key *key)
 {
     hl_module_id module = module_of(work, key->module);
+    if (!key->symbol && key->file && !hl_perf_listing_has_symbols(work->listing))
+        return stand_in_for_line(work->profile, module, key);
     if (!key->symbol)
         return hl_find_unnamed(work->profile, module);
     hl_node_id first = hl_find_function(work->profile, hl_function_node(module, key->symbol));

@@ -54,6 +54,12 @@ static inline size_t hl_perf_listing_series(const struct hl_perf_listing *listin
     return listing->layout.files ? listing->layout.files : listing->event_count;
 }
 
+static inline bool hl_perf_listing_has_symbols(const struct hl_perf_listing *listing)
+{
+    return hl_perf_layout_has(&listing->layout, HL_PERF_SYMBOL) ||
+           hl_perf_layout_has(&listing->layout, HL_PERF_BARE_SYMBOL) || listing->common.symbol;
+}
+
 static inline struct hl_perf_values *hl_perf_listing_values(const struct hl_perf_listing *listing,
                                                             size_t row, size_t series)
 {

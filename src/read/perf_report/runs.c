@@ -60,10 +60,10 @@ static void add_notes(struct hl_profile *profile, const struct hl_perf_listing *
     if (listing->unread_titles)
         hl_add_note(profile, "These columns are not read: %s.",
                     hl_name_text(profile->names, listing->unread_titles));
-    if (!hl_perf_layout_has(layout, HL_PERF_SYMBOL) &&
-        !hl_perf_layout_has(layout, HL_PERF_BARE_SYMBOL) && !listing->common.symbol)
-        hl_add_note(profile, "There is no Symbol column, so functions have no names: add `sym` to "
-                             "perf's --sort.");
+    if (!hl_perf_listing_has_symbols(listing))
+        hl_add_note(profile, "There is no Symbol column, so %s: add `sym` to perf's --sort.",
+                    hl_perf_layout_has(layout, HL_PERF_LINE) ? "source lines stand for functions"
+                                                             : "functions have no names");
     if (hl_perf_layout_has(layout, HL_PERF_RATIO))
         hl_add_note(profile, "Only the baseline is read, as the other files' shares do not follow "
                              "from this comparison: use `perf diff -c delta`.");

@@ -57,10 +57,24 @@ static bool is_cpu(struct hl_str word)
     return hl_str_eat(&word, "[") && hl_str_eat_end(&word, "]") && hl_parse_int(word, &cpu);
 }
 
+/* The letters of `-F +misc`: "K" for the kernel, "U" for user code, and so on. */
+static bool is_mode(struct hl_str word)
+{
+    for (size_t i = 0; i < word.length; i++) {
+        if (hl_str_find_byte(HL_STR("KUHGgMESp"), word.at[i]) == HL_NOT_FOUND)
+            return false;
+    }
+    return word.length > 0;
+}
+
 /* From the right, since a command can hold spaces, digits and brackets. */
 static void parse_task(struct hl_str text, struct hl_script_sample *sample)
 {
     struct hl_str before = text, word = take_last_word(&before);
+    if (is_mode(word) && hl_str_trim(before).length) {
+        text = before;
+        word = take_last_word(&before);
+    }
     if (is_cpu(word)) {
         text = before;
         word = take_last_word(&before);
@@ -108,9 +122,13 @@ static bool parse_before_event(struct hl_str text, struct hl_script_sample *samp
     return sample->tid != HL_NONE || hl_known(sample->period);
 }
 
+static const struct hl_script_sample no_fields = { .pid = HL_NONE,
+                                                   .tid = HL_NONE,
+                                                   .period = HL_UNKNOWN };
+
 bool hl_script_parse_sample(struct hl_str line, struct hl_script_sample *sample)
 {
-    *sample = (struct hl_script_sample){ .pid = HL_NONE, .tid = HL_NONE, .period = HL_UNKNOWN };
+    *sample = no_fields;
     struct hl_str rest = line, word, event = { 0 };
     while (hl_str_next_word(&rest, &word)) {
         if (!is_event(word))
@@ -130,6 +148,50 @@ bool hl_script_parse_sample(struct hl_str line, struct hl_script_sample *sample)
     sample->event = hl_str_slice(event, 0, event.length - 1);
     sample->rest = hl_str_from(line, start + event.length);
     return parse_before_event(hl_str_slice(line, 0, start), sample);
+}
+
+/* As perf prints one: with no 0x or zeros in front. A word of prose has no digit. */
+static bool is_address(struct hl_str word)
+{
+    uint64_t address;
+    size_t letters = 0;
+    while (letters < word.length && hl_is_letter(word.at[letters]))
+        letters++;
+    return letters < word.length && (word.at[0] != '0' || word.length == 1) &&
+           hl_parse_hex(word, &address);
+}
+
+size_t hl_script_find_frame(struct hl_str line)
+{
+    struct hl_str rest = line, word;
+    for (size_t start = 0; hl_str_next_word(&rest, &word); start = line.length - rest.length) {
+        size_t width = line.length - rest.length - start;
+        /* One space sets it apart, and the field before it can end in another. */
+        if (width > ADDRESS_WIDTH && width <= ADDRESS_WIDTH + 2 && is_address(word))
+            return start;
+    }
+    return HL_NOT_FOUND;
+}
+
+void hl_script_parse_bare_sample(struct hl_str line, struct hl_script_sample *sample)
+{
+    size_t frame = hl_script_find_frame(line);
+    *sample = no_fields;
+    sample->rest = hl_str_from(line, frame);
+    parse_before_event(hl_str_slice(line, 0, frame), sample);
+}
+
+/* The text without the fields that can follow a frame: its instruction, registers or branches. */
+static struct hl_str without_later_fields(struct hl_str text)
+{
+    text = hl_str_slice(
+        text, 0,
+        HL_MIN(hl_str_find(text, HL_STR(" ilen: ")), hl_str_find(text, HL_STR(" insn: "))));
+    size_t open = HL_MIN(hl_str_find(text, HL_STR(" (/")), hl_str_find(text, HL_STR(" ([")));
+    if (hl_str_ends(text, ")") || open == HL_NOT_FOUND)
+        return text;
+    size_t close = hl_str_find(hl_str_from(text, open), HL_STR(") "));
+    return close == HL_NOT_FOUND ? text : hl_str_slice(text, 0, open + close + 1);
 }
 
 /* The object is in the last balanced parentheses, which a space sets apart from a name's own. */
@@ -157,7 +219,7 @@ bool hl_script_parse_frame(struct hl_str line, struct hl_script_frame *frame)
     *frame = (struct hl_script_frame){ 0 };
     if (!hl_str_next_word(&line, &address) || !hl_parse_hex(address, &frame->address))
         return false;
-    line = hl_str_trim(line);
+    line = hl_str_trim(without_later_fields(line));
     struct hl_str object = take_object(&line);
     frame->is_inlined = hl_str_is(object, "inlined");
     if (!frame->is_inlined && !hl_str_is(object, "[unknown]"))

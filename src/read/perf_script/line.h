@@ -17,6 +17,12 @@ struct hl_script_sample {
 /* The line must have a time, or an event with a number before it. */
 bool hl_script_parse_sample(struct hl_str line, struct hl_script_sample *sample);
 
+/* Without time and event, only the width of its address tells where a line's frame starts. Returns
+ * that offset, or HL_NOT_FOUND. */
+size_t hl_script_find_frame(struct hl_str line);
+/* For such output. Any line is a sample: all its fields can be missing. */
+void hl_script_parse_bare_sample(struct hl_str line, struct hl_script_sample *sample);
+
 /* "4011ef solve+0x2f (/opt/solver)" */
 struct hl_script_frame {
     uint64_t address;

@@ -19,7 +19,7 @@ static bool is_whole_frame(struct hl_str line)
 
 /* Logs have times too, so a sample counts only with a frame. It must come near the top: a title or
  * perf's warnings can be above it, but not a whole document. */
-static bool probe(const struct hl_source *source)
+static bool has_full_samples(const struct hl_source *source)
 {
     enum { MOST_OTHER_LINES = 12 };
     struct hl_str head = hl_head_lines(source), line;
@@ -45,6 +45,30 @@ static bool probe(const struct hl_source *source)
     return false;
 }
 
+/* Output with neither time nor event. A frame can have a sample's line above it and a source line
+ * below. Returns the number of the line where the samples start, since nothing else tells them from
+ * a title; 0 for other text. */
+static uint64_t find_bare_samples(const struct hl_source *source)
+{
+    enum { LINES_PER_FRAME = 3 };
+    struct hl_str head = hl_head_lines(source), line;
+    size_t lines = 0, frames = 0;
+    uint64_t first = 0;
+    for (uint64_t number = 1; hl_next_line(&head, &line); number++) {
+        size_t start = hl_script_find_frame(line);
+        lines += hl_str_trim(line).length && line.at[0] != '#';
+        frames += start != HL_NOT_FOUND && is_whole_frame(hl_str_from(line, start));
+        if (frames && !first)
+            first = number > 1 && hl_str_starts(line, "\t") ? number - 1 : number;
+    }
+    return frames > 1 && LINES_PER_FRAME * frames >= lines ? first : 0;
+}
+
+static bool probe(const struct hl_source *source)
+{
+    return has_full_samples(source) || find_bare_samples(source);
+}
+
 struct script {
     struct hl_source *source;
     struct hl_profile *profile;
@@ -52,8 +76,9 @@ struct script {
     struct hl_perf_preamble preamble;
     struct hl_script_chain chain;
     struct hl_strays strays;
-    hl_event_id event;         /* of the sample being gathered; HL_NONE between samples */
-    struct hl_sample sample;   /* the latest */
+    uint64_t bare_from;      /* the first line of samples that have neither time nor event, or 0 */
+    hl_event_id event;       /* of the sample being gathered; HL_NONE between samples */
+    struct hl_sample sample; /* the latest */
     bool frame_is_provisional; /* it is from the sample's own line, and a call graph replaces it */
     uint64_t samples, late_samples;
     bool jumps_back; /* by more than any reordering of samples explains */
@@ -140,22 +165,52 @@ static bool take_frame(struct script *script, struct hl_str line)
     return true;
 }
 
+/* With call graphs, a blank line ends a sample, and the next line has all the fields of the next
+ * but for its frames. Without, each line with a frame is a sample. */
+static bool take_bare_line(struct script *script, struct hl_str line)
+{
+    struct hl_script_sample sample;
+    bool is_indented = hl_str_starts(line, "\t");
+    if (script->event != HL_NONE && !is_indented && hl_script_find_frame(line) == HL_NOT_FOUND)
+        return false;
+    hl_script_parse_bare_sample(is_indented ? HL_STR("") : line, &sample);
+    if (!is_indented || script->event == HL_NONE)
+        begin_sample(script, &sample);
+    return !is_indented;
+}
+
+static bool take_sample(struct script *script, struct hl_str line)
+{
+    struct hl_script_sample sample;
+    if (script->bare_from)
+        return hl_source_line(script->source) < script->bare_from || take_bare_line(script, line);
+    if (!hl_script_parse_sample(line, &sample))
+        return false;
+    begin_sample(script, &sample);
+    return true;
+}
+
+/* A sample's instruction is on a line of its own below a call graph. */
+static bool is_instruction(struct hl_str text)
+{
+    return hl_str_starts(text, "ilen: ") || hl_str_starts(text, "insn: ");
+}
+
 static void take_line(struct script *script, struct hl_str line)
 {
     /* perf starts frames with a tab. A paste can have lost it. */
     if (hl_str_starts(line, "\t") && take_frame(script, line))
         return;
     struct hl_str text = hl_str_trim(line);
-    struct hl_script_sample sample;
-    if (!text.length)
-        return;
-    if (hl_str_eat(&text, "#"))
+    if (!text.length || is_instruction(text)) {
+        if (script->bare_from && !script->frame_is_provisional)
+            end_sample(script);
+    } else if (hl_str_eat(&text, "#")) {
         hl_perf_preamble_read(&script->preamble, script->profile->names, hl_str_trim(text));
-    else if (hl_script_parse_sample(line, &sample))
-        begin_sample(script, &sample);
-    else if (!take_frame(script, line) && !hl_script_add_source_line(&script->chain, line) &&
-             script->samples)
+    } else if (!take_sample(script, line) && !take_frame(script, line) &&
+               !hl_script_add_source_line(&script->chain, line) && script->samples) {
         hl_add_stray(&script->strays, script->source);
+    }
 }
 
 /* Times of --deltatime, or of several recordings in one file, do not tell how long anything ran. */
@@ -195,10 +250,13 @@ static bool read_script(struct hl_source *source, struct hl_builder *builder, st
                              .profile = profile,
                              .clock = hl_clock_new(profile),
                              .chain.profile = profile,
+                             .bare_from = has_full_samples(source) ? 0 : find_bare_samples(source),
                              .event = HL_NONE };
+    struct hl_buf scratch = { 0 };
     struct hl_str line;
     while (profile->events.count <= MOST_EVENTS && hl_source_next_line(source, &line))
-        take_line(&script, line);
+        take_line(&script, hl_without_colours(line, &scratch));
+    hl_buf_free(&scratch);
     end_sample(&script);
     finish_clock(&script);
     hl_script_chain_free(&script.chain);

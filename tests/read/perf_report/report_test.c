@@ -327,6 +327,19 @@ static void a_listing_without_own_cost_is_refused(void **state)
     assert_contains(refusal_of_text(*state, "# Samples: 0  of event 'cycles'\n"), "no rows");
 }
 
+static void without_symbols_each_source_line_is_a_row(void **state)
+{
+    const struct hl_profile *profile = given_text(*state, "# Samples: 4K of event 'cpu-clock'\n"
+                                                          "# Overhead  Source:Line\n"
+                                                          "# ........  ...........\n"
+                                                          "    60.00%  p.c:15\n"
+                                                          "    30.00%  p.c:26\n"
+                                                          "    10.00%  ??:0\n");
+    assert_near(figure(profile, "p.c:15", HL_COVERAGE), 60, 1e-9);
+    assert_int_equal(profile->nodes.at[function_named(profile, "p.c:26")].line, 26);
+    assert_int_equal(profile->nodes.count, 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -354,6 +367,7 @@ int main(void)
         FIXTURE_TEST(a_diff_of_ratios_gives_only_the_baseline),
         FIXTURE_TEST(a_diff_whose_baseline_was_rescaled_is_refused),
         FIXTURE_TEST(a_listing_without_own_cost_is_refused),
+        FIXTURE_TEST(without_symbols_each_source_line_is_a_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
