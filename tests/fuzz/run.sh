@@ -11,7 +11,8 @@ mkdir -p "$directory/corpus/$target" "$directory/found" "$directory/logs"
 if [ "$seconds" = 0 ]; then length=-runs=0; else length=-max_total_time=$seconds; fi
 case $kind in
 code | words) bytes=2000 ;;
-*) bytes=102400 ;;
+files) bytes=102400 ;;
+*) bytes=204800 ;;
 esac
 
 if FUZZ_TARGET=$target "$directory/fuzzer" "$length" -max_len=$bytes -timeout=20 \

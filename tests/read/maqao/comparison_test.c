@@ -195,6 +195,13 @@ static void runs_that_differ_from_title_to_title_are_refused_for_that(void **sta
                     "input:2: this row does not name the same runs");
 }
 
+static void a_header_with_a_gap_in_its_only_block_still_has_a_run(void **state)
+{
+    assert_contains(refusal_of_text(*state, "\u25b6f.c: 5 - 1 %\nASM Fct ID\t\tCoverage (%)\t\t"
+                                            "Inc Time w.r.t. Wall Time (s)\n"),
+                    "holds no cost");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +215,7 @@ int main(void)
         FIXTURE_TEST(no_value_is_ever_put_in_a_wrong_run_or_lost),
         FIXTURE_TEST(a_comparison_that_comes_twice_is_refused),
         FIXTURE_TEST(runs_that_differ_from_title_to_title_are_refused_for_that),
+        FIXTURE_TEST(a_header_with_a_gap_in_its_only_block_still_has_a_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
