@@ -23,8 +23,8 @@ $(BUILD)/fuzzer: $(patsubst %.c,$(BUILD)/%.o,$(call find,tests/fuzz,*.c) tests/s
 	$(QUIET)$(LINK) -fsanitize=fuzzer $(RPATH)
 
 $(FUZZ)/seeds: tests/fuzz/seed.sh $(SEED_TESTS) | $(PROGRAM)
-	$(QUIET)rm -rf $@ $(FUZZ)/scratch && mkdir -p $(FUZZ)/scratch
+	$(QUIET)rm -rf $@ $@.new $(FUZZ)/scratch && mkdir -p $(FUZZ)/scratch
 	$(QUIET)KEEP_SCRATCH=1 TMPDIR=$(abspath $(FUZZ))/scratch \
 		scripts/run-tests.sh $(JOBS) $(SEED_TESTS) >$(FUZZ)/scratch.log || cat $(FUZZ)/scratch.log
-	$(QUIET)tests/fuzz/seed.sh $@ testdata themes $(FUZZ)/scratch
+	$(QUIET)tests/fuzz/seed.sh $@.new testdata themes $(FUZZ)/scratch && mv $@.new $@
 	$(QUIET)rm -rf $(FUZZ)/scratch

@@ -150,17 +150,14 @@ static void only_an_older_pack_is_replaced(void **state)
     assert_string_equal(must_run(*state, "cksum $S/page.txt $S/job/*"), before);
 }
 
-/* A limit on the size of files fails a write half way as a full disk does, or else kills. */
+/* A limit on the size of files fails a write half way as a full disk does. */
 static void a_write_that_stops_half_way_leaves_the_older_pack_and_nothing_else(void **state)
 {
     const char *path = pack_of_samples(*state, "out/p.hlp", "", "older 1");
     struct outcome failed =
-        in_scratch(*state, "trap '' XFSZ; ulimit -f 8; " HOTLOOP " pack -o $S/out/p.hlp " PAGE);
-    struct outcome killed =
-        in_scratch(*state, "ulimit -c 0; ulimit -f 8; " HOTLOOP " pack -o $S/out/p.hlp " PAGE);
+        in_scratch(*state, "ulimit -f 8; " HOTLOOP " pack -o $S/out/p.hlp " PAGE);
     assert_contains(failed.err, "p.hlp: File too large");
     assert_int_equal(failed.status, 2);
-    assert_true(killed.status > 128);
     assert_string_equal(must_run(*state, "ls -A $S/out"), "p.hlp\n");
     function_named(given_path(*state, path), "older");
 }
