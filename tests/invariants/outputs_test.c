@@ -211,15 +211,12 @@ static void check_survivors(const struct hl_view *whole, const json_t *all,
 static void check_filters(struct hl_view *view)
 {
     const char *libraries = "lib*", *program = "Exe";
-    const struct hl_view_options filters[] = {
-        { .modules = { &libraries, 1, 1 } },
-        { .hidden_categories = { &program, 1, 1 }, .depth = 2 },
-        { .match = "[sx][eo]", .limit = 5 },
-        { .least = 2 },
-    };
     json_t *all = json_rows(view);
-    for (size_t i = 0; i < HL_COUNT_OF(filters); i++)
-        check_survivors(view, all, filters[i]);
+    check_survivors(view, all, (struct hl_view_options){ .modules = { &libraries, 1, 1 } });
+    check_survivors(
+        view, all, (struct hl_view_options){ .hidden_categories = { &program, 1, 1 }, .depth = 2 });
+    check_survivors(view, all, (struct hl_view_options){ .match = "[sx][eo]", .limit = 5 });
+    check_survivors(view, all, (struct hl_view_options){ .least = 2 });
     json_decref(all);
 }
 

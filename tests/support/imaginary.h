@@ -39,10 +39,12 @@ struct imaginary {
 void imagine(struct imaginary *run, struct shape shape, uint64_t seed);
 void imaginary_free(struct imaginary *run);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared. */
 #define EACH_FUNCTION_WITH_COST(function, run)                                 \
     for (const struct imaginary_function *function = (run)->functions;         \
          (function) < (run)->functions + (run)->shape.functions; (function)++) \
         if ((function)->samples)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline uint32_t leaf_of(const struct imaginary_stack *stack)
 {

@@ -9,9 +9,11 @@ enum { PID = 700, FUNCTION_SIZE = 16 };
 #define SAMPLE_NANOSECONDS (10 * MILLISECOND)
 #define MODULE_SIZE (UINT64_C(1) << 28)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared. */
 #define EACH_STACK(stack, run)                                \
     for (const struct imaginary_stack *stack = (run)->stacks; \
          (stack) < (run)->stacks + (run)->shape.stacks; (stack)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static uint64_t module_start(uint32_t module)
 {
