@@ -1,5 +1,5 @@
 /* Inputs up to each limit are read, and those past it are refused in little time and memory. */
-#include "support/fixture.h"
+#include "support/explorer.h"
 #include "support/memory_limit.h"
 
 /* Pipes what an awk program prints into hotloop, which gets 400 MB and 60 s of CPU. */
@@ -31,6 +31,19 @@ static void a_stack_may_be_100000_calls_deep(void **state)
     assert_read(fed(*state, STACK(100000), "report --callers main"), "main");
     assert_refused(fed(*state, STACK(100001), "report"),
                    "standard input: a stack is deeper than the limit of 100000 calls");
+}
+
+static void the_deepest_stack_can_be_explored(void **state)
+{
+    struct hl_buf stack = { 0 };
+    for (int i = 0; i < 100000; i++)
+        hl_buf_printf(&stack, "f%d;", i);
+    hl_buf_puts(&stack, "leaf 7\n");
+    given_bytes(*state, hl_buf_str(&stack));
+    hl_buf_free(&stack);
+    explore(*state, 80, 24);
+    assert_contains(after_keys(*state, "c E G"), "f0");
+    assert_contains(after_keys(*state, "q F"), "leaf");
 }
 
 static void a_first_stack_longer_than_the_head_can_have_two_counts(void **state)
@@ -109,6 +122,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_stack_may_be_100000_calls_deep),
+        EXPLORER_TEST(the_deepest_stack_can_be_explored),
         FIXTURE_TEST(a_first_stack_longer_than_the_head_can_have_two_counts),
         FIXTURE_TEST(a_line_of_16_million_calls_is_refused_before_they_are_stored),
         FIXTURE_TEST(loops_may_nest_256_deep),
