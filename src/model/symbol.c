@@ -177,6 +177,8 @@ struct hl_name_parts hl_split_name(struct hl_str readable)
     int depth = 0;
     for (size_t i = 0; i < readable.length; i++) {
         char c = readable.at[i];
+        if (c != 'o' && hl_is_word_character(c))
+            continue;
         size_t past = c == 'o' ? past_operator(readable, i) : i;
         if (past > i) {
             i = past - 1;
