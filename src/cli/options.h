@@ -62,8 +62,8 @@ struct hl_option {
     const char *help;
     char letter;                         /* of its short form, or 0 */
     bool is_common;                      /* so --help explains it */
-    const char *(*choice)(size_t index); /* its valid words, NULL past the last; may be NULL */
     unsigned only;                       /* a bit for each command that takes it; 0 for all */
+    const char *(*choice)(size_t index); /* its valid words, NULL past the last; may be NULL */
     /* Takes the argument, or says what is wrong with it. If NULL, the text at `offset` is set. */
     bool (*take)(struct hl_request *request, const struct hl_option *option, const char *argument,
                  struct hl_error *err);
