@@ -17,6 +17,13 @@ hl_name hl_intern(struct hl_names *names, struct hl_str text)
     return name;
 }
 
+void hl_names_expect(const struct hl_names *names, struct hl_str text)
+{
+    struct hl_probe probe = hl_index_probe(&names->index, hl_hash_bytes(text.at, text.length));
+    if (names->index.slots)
+        __builtin_prefetch(&names->index.slots[probe.slot]);
+}
+
 hl_name hl_internf(struct hl_names *names, const char *format, ...)
 {
     struct hl_buf text = { 0 };

@@ -21,7 +21,13 @@ static bool parse_digits(struct hl_str text, unsigned base, uint64_t *value)
 
 bool hl_parse_uint(struct hl_str text, uint64_t *value)
 {
-    return parse_digits(text, 10, value);
+    uint64_t sum = 0;
+    if (text.length > HL_SAFE_DIGITS)
+        return parse_digits(text, 10, value);
+    if (!hl_take_digits(&text, &sum) || text.length)
+        return false;
+    *value = sum;
+    return true;
 }
 
 bool hl_parse_hex(struct hl_str text, uint64_t *value)
@@ -30,7 +36,7 @@ bool hl_parse_hex(struct hl_str text, uint64_t *value)
 }
 
 /* Removes a sign, and says whether it was a minus. */
-static bool eat_minus(struct hl_str *text)
+static inline bool eat_minus(struct hl_str *text)
 {
     bool minus = text->length && text->at[0] == '-';
     if (minus || (text->length && text->at[0] == '+'))
@@ -48,38 +54,14 @@ bool hl_parse_int(struct hl_str text, int64_t *value)
     return true;
 }
 
-/* Up to 15 digits and their power of ten are exact as doubles, so one division rounds correctly.
- * That covers nearly every figure, many times faster than strtod. */
-static bool parse_plain(struct hl_str text, struct hl_figure *figure)
+/* `tail` is what follows the digits of `text`: nothing, or an exponent. */
+static bool parse_by_library(struct hl_str text, struct hl_str tail, size_t decimals,
+                             struct hl_figure *figure)
 {
-    static const double tens[] = { 1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15 };
-    struct hl_str digits = text;
-    bool minus = eat_minus(&digits);
-    size_t count = 0, point = HL_NOT_FOUND, at = 0;
-    uint64_t whole = 0;
-    for (; at < digits.length; at++) {
-        if (hl_is_digit(digits.at[at])) {
-            whole = whole * 10 + (uint64_t)(digits.at[at] - '0');
-            count++;
-        } else if (digits.at[at] == '.' && point == HL_NOT_FOUND) {
-            point = count;
-        } else {
-            break;
-        }
-    }
-    size_t decimals = point == HL_NOT_FOUND ? 0 : count - point;
-    if (count && count <= EXACT_DIGITS && at == digits.length) {
-        double size = (double)whole / tens[decimals];
-        *figure = (struct hl_figure){ minus && whole ? -size : size, 0.5 / tens[decimals] };
-        return true;
-    }
-
     int64_t exponent = 0;
-    if (!count || text.length > LONGEST_NUMBER)
-        return false;
-    if (at < digits.length &&
-        (hl_lower(digits.at[at]) != 'e' || !hl_parse_int(hl_str_from(digits, at + 1), &exponent)))
+    if (text.length > LONGEST_NUMBER ||
+        (tail.length &&
+         (hl_lower(tail.at[0]) != 'e' || !hl_parse_int(hl_str_from(tail, 1), &exponent))))
         return false;
     /* The program leaves LC_NUMERIC alone, so strtod expects a point. */
     char copy[LONGEST_NUMBER + 1];
@@ -88,6 +70,25 @@ static bool parse_plain(struct hl_str text, struct hl_figure *figure)
     *figure = (struct hl_figure){ strtod(copy, NULL),
                                   0.5 * pow(10, (double)exponent - (double)decimals) };
     return isfinite(figure->value);
+}
+
+/* Up to 15 digits and their power of ten are exact as doubles, so one division rounds correctly.
+ * That covers nearly every figure, many times faster than strtod. */
+static inline bool parse_plain(struct hl_str text, struct hl_figure *figure)
+{
+    static const double tens[] = { 1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15 };
+    struct hl_str rest = text;
+    bool minus = eat_minus(&rest);
+    uint64_t whole = 0;
+    size_t count = hl_take_digits(&rest, &whole);
+    size_t decimals = hl_str_eat(&rest, ".") ? hl_take_digits(&rest, &whole) : 0;
+    count += decimals;
+    if (!count || count > EXACT_DIGITS || rest.length)
+        return count && parse_by_library(text, rest, decimals, figure);
+    double size = (double)(int64_t)whole / tens[decimals];
+    *figure = (struct hl_figure){ minus && whole ? -size : size, 0.5 / tens[decimals] };
+    return true;
 }
 
 bool hl_parse_number(struct hl_str text, double *value)
@@ -148,12 +149,10 @@ static bool parse_grouped(struct hl_str text, char decimal_mark, struct hl_figur
     return parse_plain((struct hl_str){ plain, length }, figure);
 }
 
-enum hl_figure_status hl_parse_figure(struct hl_notation *notation, struct hl_str text,
-                                      struct hl_figure *figure)
+/* Not inlined, so that plain figures do not pay for its stack frame. */
+__attribute__((noinline)) static enum hl_figure_status
+parse_any(struct hl_notation *notation, struct hl_str text, struct hl_figure *figure)
 {
-    if (notation->decimal_mark == '.' && parse_plain(text, figure))
-        return HL_FIGURE_OK;
-
     size_t last = text.length;
     while (last && text.at[last - 1] != '.' && text.at[last - 1] != ',')
         last--;
@@ -172,4 +171,12 @@ enum hl_figure_status hl_parse_figure(struct hl_notation *notation, struct hl_st
     if (settled && !notation->decimal_mark)
         notation->decimal_mark = mark;
     return HL_FIGURE_OK;
+}
+
+enum hl_figure_status hl_parse_figure(struct hl_notation *notation, struct hl_str text,
+                                      struct hl_figure *figure)
+{
+    if (notation->decimal_mark == '.' && parse_plain(text, figure))
+        return HL_FIGURE_OK;
+    return parse_any(notation, text, figure);
 }

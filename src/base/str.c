@@ -22,11 +22,6 @@ size_t hl_str_find(struct hl_str text, struct hl_str needle)
                      text.length ? memmem(text.at, text.length, needle.at, needle.length) : NULL);
 }
 
-size_t hl_str_find_byte(struct hl_str text, char byte)
-{
-    return offset_of(text, text.length ? memchr(text.at, byte, text.length) : NULL);
-}
-
 size_t hl_str_find_last(struct hl_str text, char byte)
 {
     return offset_of(text, text.length ? memrchr(text.at, byte, text.length) : NULL);
@@ -65,11 +60,6 @@ bool hl_str_starts_nocase(struct hl_str text, const char *prefix)
     return text.length >= length && same_letters(text.at, prefix, length);
 }
 
-bool hl_str_is_nocase(struct hl_str text, const char *word)
-{
-    return text.length == strlen(word) && same_letters(text.at, word, text.length);
-}
-
 bool hl_str_has_nocase(struct hl_str text, const char *needle)
 {
     return hl_str_find_nocase(text, hl_str_of(needle)) != HL_NOT_FOUND;
@@ -104,19 +94,6 @@ bool hl_str_next_field(struct hl_str *rest, char separator, struct hl_str *field
         *rest = (struct hl_str){ 0 };
     }
     return true;
-}
-
-bool hl_str_next_word(struct hl_str *rest, struct hl_str *word)
-{
-    size_t start = 0;
-    while (start < rest->length && hl_is_space(rest->at[start]))
-        start++;
-    size_t end = start;
-    while (end < rest->length && !hl_is_space(rest->at[end]))
-        end++;
-    *word = hl_str_slice(*rest, start, end);
-    *rest = hl_str_from(*rest, end);
-    return word->length > 0;
 }
 
 struct hl_str hl_str_base_name(struct hl_str path)

@@ -3,13 +3,24 @@
 #include "hotloop/base/mishaps.h"
 #include "hotloop/model/code.h"
 
-void hl_columns_set(struct hl_columns *columns, hl_node_id node, hl_measure measure, double value)
+/* Not inlined, so that the usual cases do not pay for its stack frame. */
+__attribute__((noinline)) static void extend_column(struct hl_columns *columns, hl_node_id node,
+                                                    hl_measure measure, double value)
 {
-    if (!hl_known(value) && node >= columns->of[measure].count)
-        return;
     while (columns->of[measure].count <= node)
         HL_PUSH(&columns->of[measure], HL_UNKNOWN);
     columns->of[measure].at[node] = value;
+}
+
+void hl_columns_set(struct hl_columns *columns, hl_node_id node, hl_measure measure, double value)
+{
+    size_t count = columns->of[measure].count;
+    if (node < count)
+        columns->of[measure].at[node] = value;
+    else if (hl_known(value) && node == count && count < columns->of[measure].capacity)
+        columns->of[measure].at[columns->of[measure].count++] = value;
+    else if (hl_known(value))
+        extend_column(columns, node, measure, value);
 }
 
 void hl_columns_free(struct hl_columns *columns)

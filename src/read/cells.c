@@ -39,35 +39,33 @@ static struct hl_str unescaped(struct hl_cells *cells, struct hl_str text, char 
     return (struct hl_str){ plain, length };
 }
 
-static size_t end_of_cell(struct hl_str line, size_t at, char separator)
+static inline size_t end_of_cell(struct hl_str line, size_t at, char separator)
 {
     const char *end = at < line.length ? memchr(line.at + at, separator, line.length - at) : NULL;
     return end ? (size_t)(end - line.at) : line.length;
 }
 
 /* The quote that closes the one at `open`, or HL_NOT_FOUND. */
-static size_t closing_quote(struct hl_str line, size_t open)
+static size_t closing_quote(struct hl_str line, size_t open, bool *escapes)
 {
-    for (size_t at = open + 1; at < line.length; at++) {
-        if (line.at[at] != '"')
-            continue;
-        if (at + 1 == line.length || line.at[at + 1] != '"')
-            return at;
-        at++;
-    }
-    return HL_NOT_FOUND;
+    size_t at = end_of_cell(line, open + 1, '"');
+    for (; at + 1 < line.length && line.at[at + 1] == '"'; at = end_of_cell(line, at + 2, '"'))
+        *escapes = true;
+    return at < line.length ? at : HL_NOT_FOUND;
 }
 
 /* Adds the cell that starts at `start`, and returns where it ends. */
 static size_t add_cell(struct hl_cells *cells, struct hl_str line, size_t start, char separator)
 {
     size_t end = end_of_cell(line, start, separator);
-    struct hl_str text = hl_str_trim(hl_str_slice(line, start, end));
+    struct hl_str text = hl_str_trim((struct hl_str){ line.at + start, end - start });
     if (text.length && text.at[0] == '"') {
-        size_t open = (size_t)(text.at - line.at), close = closing_quote(line, open);
+        bool escapes = false;
+        size_t open = (size_t)(text.at - line.at), close = closing_quote(line, open, &escapes);
         size_t after = close == HL_NOT_FOUND ? end : end_of_cell(line, close + 1, separator);
         if (close != HL_NOT_FOUND && !hl_str_trim(hl_str_slice(line, close + 1, after)).length) {
-            text = hl_str_trim(unescaped(cells, hl_str_slice(line, open + 1, close), '"'));
+            text = hl_str_slice(line, open + 1, close);
+            text = hl_str_trim(escapes ? unescaped(cells, text, '"') : text);
             end = after;
         }
     }
@@ -77,7 +75,7 @@ static size_t add_cell(struct hl_cells *cells, struct hl_str line, size_t start,
 
 void hl_split_cells(struct hl_cells *cells, struct hl_str line, char separator)
 {
-    line = start_line(cells, line);
+    line = start_line(cells, line.at ? line : HL_STR(""));
     for (size_t start = 0; start <= line.length;)
         start = add_cell(cells, line, start, separator) + 1;
 }

@@ -174,6 +174,20 @@ static void a_function_that_starts_with_inlined_code_is_located_in_its_own_file(
     }
 }
 
+static void functions_that_come_again_and_again_add_up_in_little_room(void **state)
+{
+    enum { FUNCTIONS = 3000, ROUNDS = 40 };
+    struct hl_buf text = { 0 };
+    hl_buf_puts(&text, "thread: 2\nevents: Ticks\nfl=a.php\n");
+    for (int call = 0; call < FUNCTIONS * ROUNDS; call++)
+        hl_buf_printf(&text, "fn=f%d\n7 2\n", call % FUNCTIONS);
+    const struct hl_profile *profile = given_text(*state, text.at);
+    hl_buf_free(&text);
+    assert_figure(profile, "f1", HL_COUNT, 2 * ROUNDS);
+    assert_figure(profile, "f1", HL_THREADS, 1);
+    assert_true(profile->events.at[0].costs.count < (size_t)4 * FUNCTIONS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +203,7 @@ int main(void)
         FIXTURE_TEST(the_threads_of_one_process_merge),
         FIXTURE_TEST(files_of_two_processes_are_not_added_up),
         FIXTURE_TEST(a_function_that_starts_with_inlined_code_is_located_in_its_own_file),
+        FIXTURE_TEST(functions_that_come_again_and_again_add_up_in_little_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,6 +23,10 @@ struct hl_names {
 hl_name hl_intern(struct hl_names *names, struct hl_str text);
 HL_PRINTF(2, 3) hl_name hl_internf(struct hl_names *names, const char *format, ...);
 
+/* A hint that the text will soon be interned. Among a million names, waiting for memory takes
+ * longer than all else that a reader does with one. */
+void hl_names_expect(const struct hl_names *names, struct hl_str text);
+
 /* NUL-terminated, and valid as long as `names`. */
 static inline struct hl_str hl_name_str(const struct hl_names *names, hl_name name)
 {

@@ -44,4 +44,20 @@ enum hl_figure_status { HL_FIGURE_OK, HL_FIGURE_NOT_A_NUMBER, HL_FIGURE_AMBIGUOU
 enum hl_figure_status hl_parse_figure(struct hl_notation *notation, struct hl_str text,
                                       struct hl_figure *figure);
 
+/* Takes the decimal digits off the start of `text` and appends them to `sum`, which wraps around
+ * beyond HL_SAFE_DIGITS of them. Returns how many there were. */
+enum { HL_SAFE_DIGITS = 19 };
+static inline size_t hl_take_digits(struct hl_str *text, uint64_t *sum)
+{
+    uint64_t value = *sum;
+    size_t count = 0;
+    for (unsigned digit;
+         count < text->length && (digit = (unsigned char)text->at[count] - (unsigned)'0') <= 9;
+         count++)
+        value = value * 10 + digit;
+    *sum = value;
+    *text = hl_str_from(*text, count);
+    return count;
+}
+
 #endif

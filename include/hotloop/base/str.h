@@ -66,7 +66,8 @@ static inline bool hl_is_digit(char c)
 
 static inline bool hl_is_space(char c)
 {
-    return c == ' ' || (c >= '\t' && c <= '\r');
+    /* The first test settles nearly every byte. */
+    return (unsigned char)c <= ' ' && (c == ' ' || (c >= '\t' && c <= '\r'));
 }
 
 static inline char hl_lower(char c)
@@ -85,29 +86,42 @@ static inline bool hl_is_word_character(char c)
     return hl_is_letter(c) || hl_is_digit(c) || c == '_' || (c & 0x80);
 }
 
+static inline struct hl_str hl_str_skip_space(struct hl_str text)
+{
+    for (; text.length && hl_is_space(*text.at); text.length--)
+        text.at++;
+    return text;
+}
+
 static inline struct hl_str hl_str_trim(struct hl_str text)
 {
     while (text.length && hl_is_space(text.at[text.length - 1]))
         text.length--;
-    size_t indent = 0;
-    while (indent < text.length && hl_is_space(text.at[indent]))
-        indent++;
-    return hl_str_from(text, indent);
+    return hl_str_skip_space(text);
 }
 
 int hl_str_compare(struct hl_str a, struct hl_str b);
 
 /* Offsets, or HL_NOT_FOUND. */
 size_t hl_str_find(struct hl_str text, struct hl_str needle);
-size_t hl_str_find_byte(struct hl_str text, char byte);
 size_t hl_str_find_last(struct hl_str text, char byte);
 bool hl_str_has(struct hl_str text, const char *needle);
 
-/* The same, ignoring the case of ASCII letters. */
+static inline size_t hl_str_find_byte(struct hl_str text, char byte)
+{
+    const char *found = text.length ? memchr(text.at, byte, text.length) : NULL;
+    return found ? (size_t)(found - text.at) : HL_NOT_FOUND;
+}
+
+/* Searches and tests that ignore the case of ASCII letters. */
 size_t hl_str_find_nocase(struct hl_str text, struct hl_str needle);
-bool hl_str_is_nocase(struct hl_str text, const char *word);
 bool hl_str_starts_nocase(struct hl_str text, const char *prefix);
 bool hl_str_has_nocase(struct hl_str text, const char *needle);
+
+static inline bool hl_str_is_nocase(struct hl_str text, const char *word)
+{
+    return text.length == strlen(word) && hl_str_starts_nocase(text, word);
+}
 
 /* Remove a prefix or a suffix, and say whether it was there. */
 static inline bool hl_str_eat(struct hl_str *text, const char *prefix)
@@ -134,7 +148,16 @@ bool hl_str_split_last(struct hl_str text, char separator, struct hl_str *before
 /* Takes the next field off `rest`. "a;" has two fields, "" has one, and all zeros has none. */
 bool hl_str_next_field(struct hl_str *rest, char separator, struct hl_str *field);
 /* Takes the next run of characters that are not white space off `rest`. */
-bool hl_str_next_word(struct hl_str *rest, struct hl_str *word);
+static inline bool hl_str_next_word(struct hl_str *rest, struct hl_str *word)
+{
+    struct hl_str text = hl_str_skip_space(*rest);
+    size_t end = 0;
+    while (end < text.length && !hl_is_space(text.at[end]))
+        end++;
+    *word = (struct hl_str){ text.at, end };
+    *rest = hl_str_from(text, end);
+    return end > 0;
+}
 
 /* What follows the last slash or backslash. */
 struct hl_str hl_str_base_name(struct hl_str path);

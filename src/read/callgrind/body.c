@@ -3,6 +3,8 @@
 #include "read/lines.h"
 #include "read/stacks.h"
 
+enum { FIRST_BATCH = 1000 };
+
 enum table { OBJECTS, FILES, FUNCTIONS, TABLES };
 
 struct code {
@@ -33,6 +35,10 @@ struct hl_callgrind_body {
     uint32_t stretch;   /* of `code` and `source_file`, or HL_NONE if that is not looked up yet */
     struct hl_sums own; /* by stretch and line */
     double *row;        /* in `own` of the current stretch and line, or NULL likewise */
+    size_t batch;       /* of rows in `own` */
+    bool has_recurred;  /* a stretch of an earlier batch has come again in this one */
+    size_t part_start[HL_CALLGRIND_MOST_EVENTS]; /* in each event's costs */
+    double part_sum;                             /* under the first event */
 };
 
 static const struct code as_the_caller = { HL_NONE, HL_NONE, HL_NONE };
@@ -47,7 +53,10 @@ struct hl_callgrind_body *hl_callgrind_body_new(struct hl_call_graph *graph,
                                         .callee = as_the_caller,
                                         .calls = HL_UNKNOWN,
                                         .stretch = HL_NONE,
+                                        .batch = FIRST_BATCH,
                                         .own.width = graph->profile->events.count };
+    for (hl_event_id event = 0; event < body->own.width; event++)
+        body->part_start[event] = graph->profile->events.at[event].costs.count;
     return body;
 }
 
@@ -61,6 +70,49 @@ void hl_callgrind_body_free(struct hl_callgrind_body *body)
     hl_map_free(&body->stretch_index);
     hl_sums_free(&body->own);
     free(body);
+}
+
+static void charge_row(struct hl_callgrind_body *body, const struct hl_map_entry *row)
+{
+    struct hl_profile *profile = body->profile;
+    struct stretch *stretch = &body->stretches.at[row->key >> 32];
+    const double *costs = &body->own.cells.at[row->value * body->own.width];
+    struct hl_cost cost = {
+        .site = hl_find_line_site(profile, stretch->in.function, stretch->file, (uint32_t)row->key),
+        .callers = HL_NONE,
+        .thread = HL_NONE,
+    };
+    for (hl_event_id event = 0; event < body->own.width; event++) {
+        cost.weight.count = costs[event];
+        profile->events.at[event].total.count += costs[event];
+        /* Rows are all but distinct, and to look each up would take a quarter of the time. */
+        if (costs[event] > 0 || !stretch->is_charged)
+            HL_PUSH(&profile->events.at[event].costs, cost);
+    }
+    stretch->is_charged = true;
+    hl_call_graph_add_own(body->graph, stretch->in, costs);
+}
+
+static void charge_rows(struct hl_callgrind_body *body)
+{
+    HL_EACH (const struct hl_map_entry, row, &body->own.rows.entries) {
+        charge_row(body, row);
+        body->part_sum += body->own.cells.at[row->value * body->own.width];
+    }
+    hl_sums_free(&body->own);
+    body->row = NULL;
+}
+
+/* Rows are charged in batches that fit the cache. Some producers list a function anew for each
+ * call; then batches grow, so that its rows are not charged over and over. */
+static void end_function(struct hl_callgrind_body *body)
+{
+    if (body->own.rows.entries.count < body->batch)
+        return;
+    if (body->has_recurred)
+        body->batch *= 2;
+    body->has_recurred = false;
+    charge_rows(body);
 }
 
 /* "(12) name" gives a name its number, and "(12)" refers to it. "(below main)" is just a name. */
@@ -92,6 +144,7 @@ static bool take_code(struct hl_callgrind_body *body, struct hl_str key, struct 
     if (hl_str_is(key, "ob"))
         return parse_name(body, OBJECTS, value, &body->code.object);
     if (hl_str_is(key, "fn")) {
+        end_function(body);
         if (body->has_own_files)
             body->source_file = body->code.file;
         body->code.file = body->source_file;
@@ -159,6 +212,7 @@ static uint32_t current_stretch(struct hl_callgrind_body *body)
         *index = (uint32_t)body->stretches.count;
         HL_PUSH(&body->stretches, stretch);
     }
+    body->has_recurred |= body->stretches.at[*index].is_charged;
     return body->stretch = *index;
 }
 
@@ -186,14 +240,50 @@ static void add_calls(struct hl_callgrind_body *body, const double *costs)
     body->calls = HL_UNKNOWN;
 }
 
-/* A number, "+n" or "-n" from the last, or "*" for the same. */
-static bool move_line(struct hl_callgrind_body *body, struct hl_str field)
+/* In hex, or of 20 digits. Returns how long the field is, or 0 if it is no number. */
+__attribute__((noinline)) static size_t parse_rare_number(struct hl_str fields, uint64_t *number)
 {
-    if (hl_str_is(field, "*"))
+    struct hl_str rest = fields, field;
+    hl_str_next_word(&rest, &field);
+    bool ok = hl_parse_uint(field, number) || (hl_is_address(field) && hl_parse_hex(field, number));
+    return ok ? fields.length - rest.length : 0;
+}
+
+/* Takes a field that is a whole number, and the space after it. */
+__attribute__((always_inline)) static inline bool take_number(struct hl_str *fields,
+                                                              uint64_t *number)
+{
+    struct hl_str rest = *fields;
+    *number = 0;
+    size_t length = hl_take_digits(&rest, number);
+    if (length > HL_SAFE_DIGITS || (rest.length && !hl_is_space(rest.at[0]))) {
+        uint64_t rare = 0;
+        length = parse_rare_number(*fields, &rare);
+        rest = hl_str_from(*fields, length);
+        *number = rare;
+    }
+    *fields = hl_str_skip_space(rest);
+    return length > 0;
+}
+
+/* Takes a field that is just that sign. */
+static inline bool take_sign(struct hl_str *fields, char sign)
+{
+    if (!fields->length || fields->at[0] != sign ||
+        (fields->length > 1 && !hl_is_space(fields->at[1])))
+        return false;
+    *fields = hl_str_skip_space(hl_str_from(*fields, 1));
+    return true;
+}
+
+/* A number, "+n" or "-n" from the last, or "*" for the same. */
+static bool move_line(struct hl_callgrind_body *body, struct hl_str *fields)
+{
+    if (take_sign(fields, '*'))
         return true;
-    bool forward = hl_str_eat(&field, "+"), back = !forward && hl_str_eat(&field, "-");
+    bool forward = hl_str_eat(fields, "+"), back = !forward && hl_str_eat(fields, "-");
     uint64_t number;
-    if (!hl_parse_uint(field, &number) && !(hl_is_address(field) && hl_parse_hex(field, &number)))
+    if (!take_number(fields, &number))
         return false;
     number = forward ? body->line + number : back ? body->line - number : number;
     if (number != body->line)
@@ -205,9 +295,9 @@ static bool move_line(struct hl_callgrind_body *body, struct hl_str field)
 /* Costs of 0 at the end of a line are left out, and cachegrind can write "." for one. */
 static bool parse_costs(struct hl_str fields, size_t most, double *costs, size_t *count)
 {
-    for (struct hl_str field; hl_str_next_word(&fields, &field); ++*count) {
+    for (; fields.length; ++*count) {
         uint64_t cost = 0;
-        if (*count == most || !(hl_parse_uint(field, &cost) || hl_str_is(field, ".")))
+        if (*count == most || !(take_sign(&fields, '.') || take_number(&fields, &cost)))
             return false;
         costs[*count] = (double)cost;
     }
@@ -217,10 +307,11 @@ static bool parse_costs(struct hl_str fields, size_t most, double *costs, size_t
 bool hl_callgrind_take_costs(struct hl_callgrind_body *body, struct hl_str line)
 {
     for (size_t i = 0; i < body->layout->positions; i++) {
-        struct hl_str field;
-        if (!hl_str_next_word(&line, &field) ||
-            (i == body->layout->line_field && !move_line(body, field)))
+        struct hl_str other;
+        if (i == body->layout->line_field ? !move_line(body, &line)
+                                          : !hl_str_next_word(&line, &other))
             return false;
+        line = hl_str_skip_space(line);
     }
     double costs[HL_CALLGRIND_MOST_EVENTS];
     size_t count = 0;
@@ -241,36 +332,16 @@ bool hl_callgrind_take_costs(struct hl_callgrind_body *body, struct hl_str line)
     return true;
 }
 
-static void charge_row(struct hl_callgrind_body *body, const struct hl_map_entry *row,
-                       hl_thread_id thread)
-{
-    struct hl_profile *profile = body->profile;
-    struct stretch *stretch = &body->stretches.at[row->key >> 32];
-    const double *costs = &body->own.cells.at[row->value * body->own.width];
-    struct hl_cost cost = {
-        .site = hl_find_line_site(profile, stretch->in.function, stretch->file, (uint32_t)row->key),
-        .callers = HL_NONE,
-        .thread = thread,
-    };
-    for (hl_event_id event = 0; event < body->own.width; event++) {
-        cost.weight.count = costs[event];
-        profile->events.at[event].total.count += costs[event];
-        /* Rows are all but distinct, and to look each up would take a quarter of the time. */
-        if (costs[event] > 0 || !stretch->is_charged)
-            HL_PUSH(&profile->events.at[event].costs, cost);
-    }
-    stretch->is_charged = true;
-    hl_call_graph_add_own(body->graph, stretch->in, costs);
-}
-
 double hl_callgrind_end_part(struct hl_callgrind_body *body, hl_thread_id thread)
 {
-    double sum = 0;
-    HL_EACH (const struct hl_map_entry, row, &body->own.rows.entries) {
-        charge_row(body, row, thread);
-        sum += body->own.cells.at[row->value * body->own.width];
+    charge_rows(body);
+    for (hl_event_id id = 0; id < body->own.width; id++) {
+        struct hl_event *event = &body->profile->events.at[id];
+        for (size_t i = body->part_start[id]; thread != HL_NONE && i < event->costs.count; i++)
+            event->costs.at[i].thread = thread;
+        body->part_start[id] = event->costs.count;
     }
-    hl_sums_free(&body->own);
-    body->row = NULL;
+    double sum = body->part_sum;
+    body->part_sum = 0;
     return sum;
 }

@@ -7,8 +7,9 @@ double *hl_sums_row(struct hl_sums *sums, uint64_t key)
     uint32_t *row = hl_map_slot(&sums->rows, key);
     if (*row == HL_NONE) {
         *row = (uint32_t)sums->rows.entries.count - 1;
-        for (size_t i = 0; i < sums->width; i++)
-            HL_PUSH(&sums->cells, 0);
+        HL_RESERVE(&sums->cells, sums->cells.count + sums->width);
+        memset(&sums->cells.at[sums->cells.count], 0, sums->width * sizeof(double));
+        sums->cells.count += sums->width;
     }
     return &sums->cells.at[*row * sums->width];
 }

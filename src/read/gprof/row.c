@@ -6,11 +6,13 @@
 static bool take_decimal(struct hl_str *rest, struct hl_figure *figure)
 {
     struct hl_str after = *rest, word;
-    if (!hl_str_next_word(&after, &word) || !hl_is_digit(word.at[0]))
+    if (!hl_str_next_word(&after, &word))
         return false;
-    struct hl_notation notation = { hl_str_find_byte(word, ',') == HL_NOT_FOUND ? '.' : ',' };
-    if (hl_str_find_byte(word, notation.decimal_mark) == HL_NOT_FOUND ||
-        hl_parse_figure(&notation, word, figure) != HL_FIGURE_OK)
+    struct hl_str decimals = word;
+    uint64_t whole = 0;
+    if (!hl_take_digits(&decimals, &whole) ||
+        !(hl_str_starts(decimals, ".") || hl_str_starts(decimals, ",")) ||
+        hl_parse_figure(&(struct hl_notation){ decimals.at[0] }, word, figure) != HL_FIGURE_OK)
         return false;
     *rest = after;
     return true;

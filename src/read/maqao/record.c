@@ -194,6 +194,8 @@ enum hl_page_verdict hl_page_read_record(struct hl_page_record *record, struct h
     read_label(record, row, walk.label);
     if (is_foreign(record, layout, row))
         return HL_ROW_FOREIGN;
+    if (!record->is_loop)
+        hl_names_expect(sheet->builder->names, record->name);
     walk.is_loop = record->is_loop;
     walk.lacks_repeats = record->is_loop && lacks_repeats(layout, row);
     return read_fields(record, sheet, layout, walk) ? HL_ROW_SOUND : HL_ROW_DAMAGED;

@@ -49,7 +49,7 @@ bool hl_sheet_name_runs(struct hl_sheet *sheet, const struct hl_page_row *header
     return true;
 }
 
-static struct hl_str without_percent(struct hl_str cell)
+static inline struct hl_str without_percent(struct hl_str cell)
 {
     return hl_str_ends(cell, "%") ? hl_str_trim(hl_str_slice(cell, 0, cell.length - 1)) : cell;
 }

@@ -8,7 +8,7 @@ bool hl_perf_cut_at_ruler(struct hl_perf_shape shape, struct hl_str line, struct
     size_t done = 0;
     for (size_t i = 0; i < layout->count; i++) {
         const struct hl_perf_column *column = &layout->columns[i];
-        if (hl_perf_skip_space(hl_str_slice(line, done, column->start)).length)
+        if (hl_str_skip_space(hl_str_slice(line, done, column->start)).length)
             return false;
         /* A long name runs past the end of the ruler. */
         done = i + 1 < layout->count ? column->end : line.length;

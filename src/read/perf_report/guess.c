@@ -68,7 +68,7 @@ static enum hl_perf_column_kind guess_key(const struct hl_perf_layout *layout, s
 static void guess_keys(struct hl_perf_layout *layout, struct hl_str keys)
 {
     for (struct hl_str cell; (cell = hl_perf_take_cell(&keys)).length;)
-        hl_perf_add_column(layout, guess_key(layout, cell, !hl_perf_skip_space(keys).length));
+        hl_perf_add_column(layout, guess_key(layout, cell, !hl_str_skip_space(keys).length));
 }
 
 /* Where single spaces are all that is left, the last word before the symbol is the object. */

@@ -64,7 +64,7 @@ static bool eat_title(struct hl_str *text, const char *title)
     for (; *title; title++) {
         if (!rest.length || hl_lower(rest.at[0]) != hl_lower(*title))
             return false;
-        rest = *title == ' ' ? hl_perf_skip_space(rest) : hl_str_from(rest, 1);
+        rest = *title == ' ' ? hl_str_skip_space(rest) : hl_str_from(rest, 1);
     }
     if (rest.length && hl_is_letter(rest.at[0]))
         return false;
@@ -90,7 +90,7 @@ static const struct title *take_title(struct hl_str *text)
 /* A hierarchy has " / " between its levels, and "+" between the keys of one. */
 static bool at_end_of_title(struct hl_str text, char separator)
 {
-    struct hl_str next = hl_perf_skip_space(text);
+    struct hl_str next = hl_str_skip_space(text);
     return !next.length || next.at[0] == separator || hl_perf_at_gap(text) ||
            hl_str_starts(text, " / ") || text.at[0] == '+';
 }
@@ -156,12 +156,12 @@ bool hl_perf_read_titles(struct hl_str line, struct hl_perf_layout *layout, stru
         title.length -= rest.length;
         if (kind == HL_PERF_OTHER_KEY || kind == HL_PERF_OTHER_SHARE)
             hl_buf_printf(unread, "%s%.*s", unread->length ? ", " : "", HL_STR_ARG(title));
-        rest = hl_perf_skip_space(rest);
+        rest = hl_str_skip_space(rest);
         if (hl_str_eat(&rest, "/ "))
             layout->levels++;
         else if (rest.length && (rest.at[0] == layout->separator || rest.at[0] == '+'))
             rest = hl_str_from(rest, 1);
-        rest = hl_perf_skip_space(rest);
+        rest = hl_str_skip_space(rest);
     }
     /* Only the oldest `perf top` has this column. It starts with samples that are faded weights. */
     if (hl_perf_layout_has(layout, HL_PERF_BARE_SYMBOL)) {

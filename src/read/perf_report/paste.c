@@ -96,7 +96,7 @@ static size_t end_of_first_line(struct hl_str text)
     size_t mark = hl_perf_find_mark(text);
     if (mark == HL_NOT_FOUND)
         return HL_NOT_FOUND;
-    struct hl_str start = hl_perf_skip_space(text), before_mark = hl_str_slice(text, 0, mark);
+    struct hl_str start = hl_str_skip_space(text), before_mark = hl_str_slice(text, 0, mark);
     if (hl_str_starts(start, "Samples:")) {
         return HL_MIN(hl_str_find(before_mark, HL_STR(" Overhead ")),
                       hl_str_find(before_mark, HL_STR(" Children ")));

@@ -189,7 +189,7 @@ static bool read_other_line(struct reading *reading, struct hl_str line)
 static bool read_line(struct reading *reading, struct hl_str line)
 {
     /* Most lines of a listing with call graphs are their branches. */
-    if (hl_str_starts(hl_perf_skip_space(line), "|"))
+    if (hl_str_starts(hl_str_skip_space(line), "|"))
         return true;
     if (starts_another_paste(reading, line) && !end_listing(reading, false))
         return false;

@@ -4,15 +4,15 @@
 
 bool hl_perf_is_comment(struct hl_str line, struct hl_str *text)
 {
-    line = hl_perf_skip_space(line);
+    line = hl_str_skip_space(line);
     bool is_comment = hl_str_eat(&line, "#");
-    *text = hl_perf_skip_space(line);
+    *text = hl_str_skip_space(line);
     return is_comment;
 }
 
 struct hl_str hl_perf_take_cell(struct hl_str *rest)
 {
-    struct hl_str text = hl_perf_skip_space(*rest);
+    struct hl_str text = hl_str_skip_space(*rest);
     size_t end = 0;
     while (end < text.length && !(text.at[end] <= ' ' && hl_perf_at_gap(hl_str_from(text, end))))
         end++;
@@ -22,7 +22,7 @@ struct hl_str hl_perf_take_cell(struct hl_str *rest)
 
 bool hl_perf_take_share(struct hl_str *rest, double *percent)
 {
-    struct hl_str text = hl_perf_skip_space(*rest);
+    struct hl_str text = hl_str_skip_space(*rest);
     bool negative = hl_str_starts(text, "-");
     if (negative || hl_str_starts(text, "+"))
         text = hl_str_from(text, 1);
@@ -53,15 +53,15 @@ bool hl_perf_take_share(struct hl_str *rest, double *percent)
 
 bool hl_perf_at_sign(struct hl_str text)
 {
-    text = hl_perf_skip_space(text);
+    text = hl_str_skip_space(text);
     return text.length > 1 && (text.at[0] == '+' || text.at[0] == '-') && hl_is_digit(text.at[1]);
 }
 
 struct hl_str hl_perf_skip_fold(struct hl_str line)
 {
-    line = hl_perf_skip_space(line);
+    line = hl_str_skip_space(line);
     if (line.length > 1 && (line.at[0] == '+' || line.at[0] == '-') && hl_is_space(line.at[1]))
-        return hl_perf_skip_space(hl_str_from(line, 1));
+        return hl_str_skip_space(hl_str_from(line, 1));
     return line;
 }
 

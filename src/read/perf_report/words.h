@@ -7,14 +7,6 @@
 /* "[.]" before a symbol of user code, "[k]" before one of the kernel. */
 enum { HL_PERF_MARK_LENGTH = 3 };
 
-static inline struct hl_str hl_perf_skip_space(struct hl_str text)
-{
-    size_t at = 0;
-    while (at < text.length && hl_is_space(text.at[at]))
-        at++;
-    return hl_str_from(text, at);
-}
-
 /* Whether the text starts with what sets cells apart: a tab, or two spaces. */
 static inline bool hl_perf_at_gap(struct hl_str text)
 {

@@ -88,7 +88,7 @@ static struct hl_call_path path_below(struct hl_vtune_code *code,
     }
     uint32_t line = 0;
     hl_parse_id(hl_vtune_cell(table, HL_VTUNE_LINE), &line);
-    hl_name file = hl_intern(profile->names, hl_vtune_cell(table, HL_VTUNE_FILE));
+    hl_name file = line ? hl_intern(profile->names, hl_vtune_cell(table, HL_VTUNE_FILE)) : 0;
     hl_site_id site = hl_find_line_site(profile, node, file, line);
     return is_call ? hl_path_call(profile, above, site)
                    : (struct hl_call_path){ site, above.callers, above.calls };

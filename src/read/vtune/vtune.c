@@ -39,7 +39,7 @@ static bool probe(const struct hl_source *source)
 /* The column of an event. */
 struct series {
     size_t column;
-    double listed, others; /* in the event's unit */
+    double in_row, listed, others; /* in the event's unit */
 };
 
 struct report {
@@ -151,21 +151,22 @@ static void add_percent(struct report *report)
         report->listed_percent = HL_UNKNOWN;
 }
 
-static void charge_row(struct report *report, struct hl_str line, const double *counts)
+static void charge_row(struct report *report, struct hl_str line)
 {
     const struct hl_vtune_table *table = &report->table;
     if (hl_str_is_nocase(hl_vtune_cell(table, HL_VTUNE_FUNCTION), "[Others]")) {
-        for (size_t event = 0; event < report->series.count; event++)
-            report->series.at[event].others += counts[event];
+        HL_EACH (struct series, series, &report->series)
+            series->others += series->in_row;
         return;
     }
     add_percent(report);
     struct hl_call_path path =
         hl_vtune_path_of_row(&report->code, table, hl_vtune_indent(table, line));
     for (hl_event_id event = 0; event < report->series.count; event++) {
-        report->series.at[event].listed += counts[event];
+        struct series *series = &report->series.at[event];
+        series->listed += series->in_row;
         hl_charge_path(report->profile, event, path, HL_NONE,
-                       (struct hl_weight){ .count = counts[event] });
+                       (struct hl_weight){ .count = series->in_row });
     }
 }
 
@@ -179,14 +180,13 @@ static bool take_stray(struct report *report, struct hl_str line)
 
 static bool take_row(struct report *report, struct hl_str line)
 {
-    double counts[MOST_EVENTS] = { 0 };
     hl_vtune_split(&report->table, line);
     /* The root of a tree, or a sum that someone added. */
     if (hl_str_is_nocase(hl_vtune_cell(&report->table, HL_VTUNE_FUNCTION), "Total") &&
         !hl_vtune_cell(&report->table, HL_VTUNE_MODULE).length)
         return true;
     for (hl_event_id event = 0; event < report->series.count; event++) {
-        enum hl_figure_status status = parse_count(report, event, &counts[event]);
+        enum hl_figure_status status = parse_count(report, event, &report->series.at[event].in_row);
         if (status == HL_FIGURE_AMBIGUOUS)
             return hl_source_fail(report->source, report->err,
                                   "the comma in the time could set apart decimals or thousands");
@@ -196,7 +196,7 @@ static bool take_row(struct report *report, struct hl_str line)
         report->has_ended = report->is_summary;
         return report->is_summary || take_stray(report, line);
     }
-    charge_row(report, line, counts);
+    charge_row(report, line);
     return report->code.levels.count <= DEEPEST_TREE ||
            hl_source_fail(report->source, report->err, "deeper than the limit of %d levels",
                           DEEPEST_TREE);
