@@ -169,11 +169,9 @@ void hl_workers_sort(struct hl_workers *workers, enum hl_load load, bool reverse
     put_in_order(workers, order);
 }
 
-/* An outlier is 3.5 standard deviations from the median, judged by the median deviation so that the
- * outliers do not hide each other. Where most loads are alike, it is also a tenth away. */
 struct hl_balance hl_balance_of(const struct hl_workers *workers, enum hl_load load)
 {
-    static const double deviations = 3.5, per_median_deviation = 1.4826, least_gap = 0.1;
+    const double least_gap = 0.1; /* of an outlier from the median, where most loads are alike */
     size_t count = workers->all.count;
     struct hl_balance balance = { 0 };
     double *values = HL_NEW(double, count);
@@ -184,12 +182,7 @@ struct hl_balance hl_balance_of(const struct hl_workers *workers, enum hl_load l
     balance.median = hl_median(values, count);
     balance.least = values[0];
     balance.most = values[count - 1];
-    for (size_t i = 0; i < count; i++)
-        values[i] = fabs(values[i] - balance.median);
-    double reach = fmax(deviations * per_median_deviation * hl_median(values, count),
-                        least_gap * balance.median);
-    balance.low_fence = balance.median - reach;
-    balance.high_fence = balance.median + reach;
+    balance.usual = hl_usual_bounds(values, count, least_gap);
     free(values);
     return balance;
 }

@@ -27,10 +27,7 @@ void hl_names_expect(const struct hl_names *names, struct hl_str text)
 hl_name hl_internf(struct hl_names *names, const char *format, ...)
 {
     struct hl_buf text = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&text, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&text, format);
     hl_name name = hl_intern(names, hl_buf_str(&text));
     hl_buf_free(&text);
     return name;

@@ -149,10 +149,7 @@ void hl_buf_vprintf(struct hl_buf *buf, const char *format, va_list arguments)
 
 void hl_buf_printf(struct hl_buf *buf, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(buf, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(buf, format);
 }
 
 void hl_buf_cut(struct hl_buf *buf, size_t length)
@@ -167,4 +164,18 @@ void hl_buf_free(struct hl_buf *buf)
 {
     free(buf->at);
     *buf = (struct hl_buf){ 0 };
+}
+
+char *hl_buf_keep(struct hl_buf *buf, struct hl_arena *arena)
+{
+    char *kept = hl_arena_copy(arena, buf->at, buf->length);
+    hl_buf_free(buf);
+    return kept;
+}
+
+char *hl_arena_printf(struct hl_arena *arena, const char *format, ...)
+{
+    struct hl_buf text = { 0 };
+    HL_BUF_ADD_FORMATTED(&text, format);
+    return hl_buf_keep(&text, arena);
 }

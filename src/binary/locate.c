@@ -51,11 +51,8 @@ static bool keep_if_right(struct quest *quest)
 
 HL_PRINTF(2, 3) static bool try_path(struct quest *quest, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
     hl_buf_cut(&quest->path, 0);
-    hl_buf_vprintf(&quest->path, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&quest->path, format);
     return hl_elf_open(quest->elf, quest->path.at) && keep_if_right(quest);
 }
 

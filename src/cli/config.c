@@ -11,27 +11,15 @@ struct reading {
     const char *theme; /* a name or a path */
 };
 
-HL_PRINTF(2, 3) static const char *keep(struct hl_config *config, const char *format, ...)
-{
-    struct hl_buf text = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&text, format, arguments);
-    va_end(arguments);
-    const char *kept = hl_arena_copy(&config->texts, text.at, text.length);
-    hl_buf_free(&text);
-    return kept;
-}
-
 /* Paths start from the home directory or from the config's own, never from the working one. */
 static const char *resolve_path(struct reading *reading, const char *path)
 {
     const char *home = getenv("HOME");
     struct hl_str directory, name;
     if (home && (strcmp(path, "~") == 0 || hl_str_starts(hl_str_of(path), "~/")))
-        return keep(reading->config, "%s%s", home, path + 1);
+        return hl_arena_printf(&reading->config->texts, "%s%s", home, path + 1);
     if (path[0] != '/' && hl_str_split_last(hl_str_of(reading->yaml.path), '/', &directory, &name))
-        return keep(reading->config, "%.*s/%s", HL_STR_ARG(directory), path);
+        return hl_arena_printf(&reading->config->texts, "%.*s/%s", HL_STR_ARG(directory), path);
     return path;
 }
 
@@ -251,9 +239,9 @@ static const char *users_file(struct hl_config *config)
 {
     const char *base = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME"), *path = NULL;
     if (base && base[0] == '/')
-        path = keep(config, "%s/hotloop/config.yaml", base);
+        path = hl_arena_printf(&config->texts, "%s/hotloop/config.yaml", base);
     else if (home && home[0] == '/')
-        path = keep(config, "%s/.config/hotloop/config.yaml", home);
+        path = hl_arena_printf(&config->texts, "%s/.config/hotloop/config.yaml", home);
     return path && access(path, F_OK) == 0 ? path : NULL;
 }
 

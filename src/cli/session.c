@@ -6,10 +6,7 @@
 void hl_complain(const char *format, ...)
 {
     struct hl_buf raw = { 0 }, clean = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&raw, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&raw, format);
     hl_text_clean(&clean, hl_buf_str(&raw), false);
     fprintf(stderr, "hotloop: %s\n", clean.at);
     hl_buf_free(&raw);

@@ -5,6 +5,7 @@
 #include "compare/shift.h"
 
 #include "compare/chain.h"
+#include "hotloop/base/search.h"
 
 enum { FOR_A_PAIR = 3, FOR_ITS_LENGTH = 1, FOR_ITS_NAME = 2 };
 enum { MOST_EXPECTED = 8, FIRST_FEW = 3, MOST_RIVALS = 8 };
@@ -85,17 +86,16 @@ struct bracket {
     const struct anchor *above, *below;
 };
 
+static uint64_t anchor_line(const void *anchors, size_t index)
+{
+    return ((const struct anchor *)anchors)[index].left_line;
+}
+
 static struct bracket bracket_of(const struct pairing *pairing, uint32_t left_line)
 {
     const struct anchor *anchors = pairing->anchors.at;
-    size_t count = pairing->anchors.count, after = 0, end = count;
-    while (after < end) {
-        size_t middle = after + (end - after) / 2;
-        if (anchors[middle].left_line <= left_line)
-            after = middle + 1;
-        else
-            end = middle;
-    }
+    size_t count = pairing->anchors.count;
+    size_t after = hl_first_above(anchors, count, anchor_line, left_line);
     /* A function's last line is still within it. */
     if (after == count && count > 1 && anchors[count - 1].left_line == left_line)
         after--;

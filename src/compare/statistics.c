@@ -108,12 +108,9 @@ double hl_holm_level(double *p_values, size_t count, double alpha)
     return alpha / (double)left;
 }
 
-struct hl_bounds hl_outlier_bounds(const double *values, size_t count)
+struct hl_bounds hl_usual_bounds(const double *values, size_t count, double least_part)
 {
-    enum { FEWEST = 4 };
-    const double most_z = 3.5, deviations_per_sigma = 0.6745, least_part = 0.05;
-    if (count < FEWEST)
-        return (struct hl_bounds){ -INFINITY, INFINITY };
+    const double most_z = 3.5, deviations_per_sigma = 0.6745;
     double *copy = memcpy(HL_NEW(double, count), values, count * sizeof *values);
     double median = hl_median(copy, count);
     for (size_t i = 0; i < count; i++)
@@ -122,4 +119,13 @@ struct hl_bounds hl_outlier_bounds(const double *values, size_t count)
     double reach = fmax(most_z * sigma, least_part * fabs(median));
     free(copy);
     return (struct hl_bounds){ median - reach, median + reach };
+}
+
+struct hl_bounds hl_outlier_bounds(const double *values, size_t count)
+{
+    enum { FEWEST = 4 };
+    const double least_part = 0.05;
+    if (count < FEWEST)
+        return (struct hl_bounds){ -INFINITY, INFINITY };
+    return hl_usual_bounds(values, count, least_part);
 }

@@ -248,10 +248,7 @@ void hl_set_fact(struct hl_profile *profile, const char *key, struct hl_str valu
 void hl_set_factf(struct hl_profile *profile, const char *key, const char *format, ...)
 {
     struct hl_buf value = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&value, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&value, format);
     hl_set_fact(profile, key, hl_buf_str(&value));
     hl_buf_free(&value);
 }
@@ -262,10 +259,7 @@ void hl_add_note(struct hl_profile *profile, const char *format, ...)
     if (profile->notes.count > MOST_NOTES)
         return;
     struct hl_buf text = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&text, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&text, format);
     hl_name note = hl_intern(profile->names, hl_buf_str(&text));
     hl_buf_free(&text);
     HL_EACH (const hl_name, known, &profile->notes) {

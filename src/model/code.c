@@ -21,31 +21,6 @@ const struct hl_code *hl_code_at(struct hl_profile *profile, hl_site_id site)
     return fetched_code(profile, site);
 }
 
-const struct hl_code *hl_code_of(struct hl_profile *profile, hl_node_id node)
-{
-    for (hl_site_id site = 0; site < profile->sites.count; site++) {
-        hl_node_id around = profile->sites.at[site].node;
-        while (around != HL_NONE && around > node)
-            around = profile->nodes.at[around].parent;
-        if (around == node)
-            return hl_code_at(profile, site);
-    }
-    return NULL;
-}
-
-const struct hl_stretch *hl_stretch_at(const struct hl_code *code, uint64_t at)
-{
-    size_t low = 0, high = code->stretches.count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (code->stretches.at[middle].at <= at)
-            low = middle;
-        else
-            high = middle;
-    }
-    return &code->stretches.at[low];
-}
-
 static int compare_with_label(const void *address, const void *label)
 {
     return HL_ORDER(*(const uint64_t *)address, ((const struct hl_label *)label)->address);

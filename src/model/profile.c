@@ -1,6 +1,7 @@
 #include "hotloop/model/profile.h"
 
 #include "hotloop/base/mishaps.h"
+#include "hotloop/base/search.h"
 #include "hotloop/model/code.h"
 
 /* Not inlined, so that the usual cases do not pay for its stack frame. */
@@ -69,17 +70,15 @@ bool hl_event_has_cost(const struct hl_event *event)
     return false;
 }
 
+static uint64_t share_function(const void *shares, size_t index)
+{
+    return ((const struct hl_share *)shares)[index].function;
+}
+
 size_t hl_shares_of(const struct hl_share *shares, size_t count, hl_node_id function,
                     const struct hl_share **first)
 {
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (shares[middle].function < function)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = hl_first_from(shares, 0, count, share_function, function), high = low;
     while (high < count && shares[high].function == function)
         high++;
     *first = high > low ? &shares[low] : NULL;

@@ -3,7 +3,7 @@
 static uint32_t run_labelled(const struct hl_study *study, struct hl_str label)
 {
     for (uint32_t run = 0; run < study->runs.count; run++) {
-        if (hl_str_equal(hl_name_str(&study->names, study->runs.at[run].label), label))
+        if (hl_str_equal(hl_run_label(study, run), label))
             return run;
     }
     return HL_NONE;

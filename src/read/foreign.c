@@ -1,6 +1,6 @@
 #include "read/foreign.h"
+#include "hotloop/base/directory.h"
 
-#include <dirent.h>
 #include <fnmatch.h>
 
 static const char vtune_result[] = "this is a VTune result; make a report of it with `vtune "
@@ -19,16 +19,14 @@ static const char *explain_directory(const char *path)
         { "experiment.xml", hpctoolkit }, { "*.hpcrun", hpctoolkit },
     };
     const char *explanation = NULL;
-    DIR *directory = opendir(path);
-    if (!directory)
-        return NULL;
-    for (const struct dirent *entry; !explanation && (entry = readdir(directory));) {
+    struct hl_directory files = hl_directory_list(path);
+    for (size_t file = 0; !explanation && file < files.names.count; file++) {
         for (size_t i = 0; i < HL_COUNT_OF(signs); i++) {
-            if (fnmatch(signs[i].pattern, entry->d_name, 0) == 0)
+            if (fnmatch(signs[i].pattern, files.names.at[file], 0) == 0)
                 explanation = signs[i].explanation;
         }
     }
-    closedir(directory);
+    hl_directory_free(&files);
     return explanation;
 }
 

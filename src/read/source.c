@@ -265,10 +265,7 @@ bool hl_source_fail(const struct hl_source *source, struct hl_error *err, const 
     if (problem) {
         hl_buf_puts(&text, problem);
     } else {
-        va_list arguments;
-        va_start(arguments, format);
-        hl_buf_vprintf(&text, format, arguments);
-        va_end(arguments);
+        HL_BUF_ADD_FORMATTED(&text, format);
     }
     hl_fail(err, "%s", text.at);
     hl_buf_free(&text);

@@ -36,7 +36,7 @@ static void start_record(struct writer *writer, struct subject subject)
     bool has_place = line.at.version != HL_NONE;
     struct hl_grid *grid = &writer->grid;
     hl_grid_text(grid, hl_item_name(annotation->groups, annotation->item, &writer->text));
-    hl_grid_text(grid, hl_name_str(tree->names, tree->study->runs.at[subject.run].label));
+    hl_grid_text(grid, hl_run_label(tree->study, subject.run));
     hl_grid_text(grid, hl_str_of(subject.kind));
     hl_grid_id(grid, id_of(writer, subject.line));
     hl_grid_id(grid, id_of(writer, line.parent));

@@ -85,7 +85,7 @@ static void add_record(struct writer *writer, hl_branch_id id, uint32_t run)
     hl_grid_text(grid, is_rest ? hl_buf_str(&writer->name)
                                : hl_row_name(tree, branch->row, &writer->name));
     hl_grid_text(grid, hl_name_str(tree->names, is_rest ? 0 : hl_row_module(tree, branch->row)));
-    hl_grid_text(grid, hl_name_str(tree->names, tree->study->runs.at[run].label));
+    hl_grid_text(grid, hl_run_label(tree->study, run));
     hl_grid_number(grid, cost.share);
     hl_grid_number(grid, tree->amount == HL_TIME ? cost.amount : HL_UNKNOWN);
     hl_grid_number(grid, tree->amount == HL_CPU_TIME ? cost.amount : HL_UNKNOWN);

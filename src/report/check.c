@@ -12,7 +12,7 @@ struct writer {
 
 static const char *label_of(const struct hl_view *view, uint32_t run)
 {
-    return hl_name_text(view->tree.names, view->study->runs.at[run].label);
+    return hl_run_label(view->study, run).at;
 }
 
 static void add_amount(struct writer *writer, hl_measure measure, double value)

@@ -31,8 +31,7 @@ static void draw_title(struct hl_canvas *canvas, const struct hl_worker_table *t
 {
     const struct hl_view *view = table->view;
     hl_new_line(canvas);
-    hl_putf(canvas, HL_ROLE_TITLE, "hotloop  %s   by %s",
-            hl_name_text(view->tree.names, view->study->runs.at[table->run].label),
+    hl_putf(canvas, HL_ROLE_TITLE, "hotloop  %s   by %s", hl_run_label(view->study, table->run).at,
             hl_level_name(table->workers.level));
     if (table->has_row) {
         struct hl_buf filter = { 0 };
@@ -77,7 +76,7 @@ static void add_records(struct hl_grid *grid, const struct hl_view *view, uint32
     hl_workers_sort(workers, main_load(view), view->reverse);
     for (size_t i = 0; i < listed(view, workers); i++) {
         const struct hl_worker *worker = &workers->all.at[i];
-        hl_grid_text(grid, hl_name_str(names, view->study->runs.at[run].label));
+        hl_grid_text(grid, hl_run_label(view->study, run));
         hl_grid_id(grid, repeat + 1);
         hl_grid_text(grid, hl_name_str(names, worker->host));
         hl_grid_id(grid, worker->who.rank);

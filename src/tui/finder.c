@@ -1,6 +1,6 @@
 #include "tui/finder.h"
 
-#include "hotloop/base/clock.h"
+#include "hotloop/base/stopwatch.h"
 #include "hotloop/pack/job.h"
 #include "hotloop/read/load.h"
 

@@ -1,6 +1,6 @@
 #include "hotloop/tui/progress.h"
 
-#include "hotloop/base/clock.h"
+#include "hotloop/base/stopwatch.h"
 #include "hotloop/base/text.h"
 #include "tui/units.h"
 

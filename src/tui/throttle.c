@@ -1,6 +1,6 @@
 #include "tui/throttle.h"
 
-#include "hotloop/base/clock.h"
+#include "hotloop/base/stopwatch.h"
 #include "hotloop/base/str.h"
 #include "tui/terminfo.h"
 

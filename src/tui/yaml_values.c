@@ -8,10 +8,7 @@ enum { MOST_WORDS_LISTED = 10, MOST_COLUMNS_QUOTED = 60 };
 bool hl_yaml_fail(struct hl_yaml *yaml, const struct hl_yaml_node *node, const char *format, ...)
 {
     struct hl_buf cause = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&cause, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&cause, format);
     hl_fail(yaml->err, "%s:%zu: %s", yaml->path, node->line, hl_buf_str(&cause).at);
     hl_buf_free(&cause);
     return false;

@@ -42,8 +42,7 @@ static void write_assembly(struct hl_canvas *canvas, const struct hl_assembly_pa
     const struct hl_study *study = pane->view->study;
     hl_new_line(canvas);
     hl_new_line(canvas);
-    hl_putf(canvas, HL_ROLE_TITLE, "Assembly of %s",
-            hl_name_text(&study->names, study->runs.at[pane->assembly.run].label));
+    hl_putf(canvas, HL_ROLE_TITLE, "Assembly of %s", hl_run_label(study, pane->assembly.run).at);
     hl_draw_assembly_headings(canvas, pane);
     for (size_t row = 0; row < pane->rows.count && !ferror(file); row++) {
         size_t cold = cold_rows(pane, row);

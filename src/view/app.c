@@ -87,10 +87,7 @@ void hl_app_warn(struct hl_app *app, const char *format, ...)
 void hl_draw_screen_title(struct hl_canvas *canvas, const char *format, ...)
 {
     struct hl_buf text = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&text, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&text, format);
     hl_new_line(canvas);
     hl_put_cut(canvas, HL_ROLE_TITLE, hl_buf_str(&text), canvas->width);
     hl_buf_free(&text);
@@ -98,7 +95,7 @@ void hl_draw_screen_title(struct hl_canvas *canvas, const char *format, ...)
 
 static const char *label_of(const struct hl_app *app, uint32_t run)
 {
-    return hl_name_text(app->view.tree.names, app->view.study->runs.at[run].label);
+    return hl_run_label(app->view.study, run).at;
 }
 
 static void draw_last_line(struct hl_app *app, struct hl_canvas *canvas)

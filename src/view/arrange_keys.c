@@ -35,9 +35,7 @@ static void say_sort(struct hl_app *app)
         hl_format_field(&text, view, sort);
     if (hl_view_runs(view) > 1 && sort.kind != HL_FIELD_NAME)
         hl_buf_printf(&text, " in %s",
-                      sort.run == HL_NONE
-                          ? "any run"
-                          : hl_name_text(view->tree.names, view->study->runs.at[sort.run].label));
+                      sort.run == HL_NONE ? "any run" : hl_run_label(view->study, sort.run).at);
     hl_app_say(app, "Sorted by %s%s.", text.at, view->reverse ? ", inverted" : "");
     hl_buf_free(&text);
 }
@@ -157,8 +155,7 @@ static void compare_otherwise(struct hl_app *app, enum hl_action action)
         hl_header_update(&app->header, view);
         hl_app_rearrange(app, false);
     }
-    hl_app_say(app, "%s %s.", modes[view->mode],
-               hl_name_text(view->tree.names, view->study->runs.at[view->baseline].label));
+    hl_app_say(app, "%s %s.", modes[view->mode], hl_run_label(view->study, view->baseline).at);
 }
 
 bool hl_act_on_arrangement(struct hl_app *app, enum hl_action action)

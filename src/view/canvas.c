@@ -112,10 +112,7 @@ void hl_puts(struct hl_canvas *canvas, enum hl_role role, const char *text)
 void hl_putf(struct hl_canvas *canvas, enum hl_role role, const char *format, ...)
 {
     struct hl_buf text = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&text, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&text, format);
     hl_put_cut(canvas, role, hl_buf_str(&text), hl_room(canvas));
     hl_buf_free(&text);
 }

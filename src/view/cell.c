@@ -127,6 +127,12 @@ static bool is_unplaced(const struct hl_view *view, struct hl_item item, uint32_
     return view->has_marks && hl_item_marks(&view->groups, item, run) == HL_CELL_UNPLACED;
 }
 
+/* A figure as a fraction of its run's total; unknown if the run has none. */
+static double share_of_run(const struct hl_view *view, struct hl_field field, double value)
+{
+    return value / hl_run_total(&view->tree, field.run, hl_measure_metric(field.measure));
+}
+
 enum hl_role hl_format_cell(struct hl_buf *out, const struct hl_view *view, struct hl_field field,
                             struct hl_item item, int width)
 {
@@ -157,13 +163,8 @@ enum hl_role hl_format_cell(struct hl_buf *out, const struct hl_view *view, stru
     if (*hl_cell_mark(view, field, item) == '~')
         return HL_ROLE_INFERRED;
     return hl_measure_adds(field.measure)
-               ? hl_heat_role(100 * hl_share_of_run(view, field, figures.value))
+               ? hl_heat_role(100 * share_of_run(view, field, figures.value))
                : role;
-}
-
-double hl_share_of_run(const struct hl_view *view, struct hl_field field, double value)
-{
-    return value / hl_run_total(&view->tree, field.run, hl_measure_metric(field.measure));
 }
 
 const char *hl_cell_mark(const struct hl_view *view, struct hl_field field, struct hl_item item)

@@ -24,9 +24,6 @@ enum hl_role hl_format_judgement(struct hl_buf *out, const struct hl_view *view,
 const char *hl_verdict_mark(enum hl_verdict verdict);
 enum hl_role hl_verdict_role(enum hl_verdict verdict);
 
-/* A figure as a fraction of its run's total; unknown if the run has none. */
-double hl_share_of_run(const struct hl_view *view, struct hl_field field, double value);
-
 /* Draws the column's bar, if it has one, on the scale of the longest run. */
 void hl_put_cell_bar(struct hl_canvas *canvas, const struct hl_view *view,
                      const struct hl_column *column, enum hl_role role, double value);

@@ -37,8 +37,7 @@ static bool choose_run(const struct hl_view *view, const char *option, struct hl
         return true;
     struct hl_buf list = { 0 };
     for (uint32_t i = 0; i < hl_view_runs(view); i++)
-        hl_buf_printf(&list, "%s%u '%s'", i ? ", " : "", i + 1,
-                      hl_name_text(view->tree.names, view->study->runs.at[i].label));
+        hl_buf_printf(&list, "%s%u '%s'", i ? ", " : "", i + 1, hl_run_label(view->study, i).at);
     return fail_with_list(err, option, wanted, "no such run; the runs are ", &list);
 }
 

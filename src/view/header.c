@@ -66,7 +66,7 @@ static void add_input_name(struct hl_buf *out, const struct hl_view *view)
     if (study->input_count == 1)
         hl_buf_add(out, hl_str_base_name(path));
     else if (hl_view_runs(view) == 1)
-        hl_buf_add(out, hl_name_str(&study->names, study->runs.at[0].label));
+        hl_buf_add(out, hl_run_label(study, 0));
 }
 
 static void add_one_run(struct hl_buf *out, const struct hl_view *view)

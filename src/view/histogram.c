@@ -75,7 +75,7 @@ static void draw_axis(struct hl_canvas *canvas, const struct hl_histogram *histo
 static bool is_outlier(const struct hl_histogram *histogram, size_t worker, bool high)
 {
     double load = load_of(histogram, worker);
-    return high ? load > histogram->balance.high_fence : load < histogram->balance.low_fence;
+    return high ? load > histogram->balance.usual.high : load < histogram->balance.usual.low;
 }
 
 /* Names the outliers at one end, from the furthest in, as far as the line has room. */

@@ -198,7 +198,7 @@ static void write_info(struct hl_canvas *page, struct hl_app *app)
     struct hl_buf heading = { 0 };
     uint32_t run = hl_app_run(app);
     hl_buf_printf(&heading, hl_view_runs(view) > 1 ? "%s (Tab for the next run)" : "%s",
-                  hl_name_text(view->tree.names, view->study->runs.at[run].label));
+                  hl_run_label(view->study, run).at);
     put_heading(page, heading.at);
     HL_EACH (const struct hl_map_entry, fact, &sheet.index.entries) {
         if (sheet.values.at[fact->value + run])

@@ -34,8 +34,8 @@ void hl_labels_make(struct hl_labels *labels, const struct hl_study *study)
     size_t count = study->runs.count;
     struct hl_str *of_run = HL_NEW(struct hl_str, count);
     *labels = (struct hl_labels){ .of_run = of_run };
-    for (size_t i = 0; i < count; i++)
-        of_run[i] = hl_name_str(&study->names, study->runs.at[i].label);
+    for (uint32_t i = 0; i < count; i++)
+        of_run[i] = hl_run_label(study, i);
     if (count < 2)
         return;
     size_t after = shared_words(of_run, count, true);

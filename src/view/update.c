@@ -1,5 +1,5 @@
 /* Changes the tree or its arrangement under the user, and keeps the cursor on its row. */
-#include "hotloop/base/clock.h"
+#include "hotloop/base/stopwatch.h"
 #include "view/explorer.h"
 
 struct position {

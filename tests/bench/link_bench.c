@@ -1,5 +1,6 @@
 /* Holding a key down over a link of 56 kbit/s with a round trip of 200 ms. Like SSH, the link takes
  * all that it is given at once, so the program cannot tell from its writes that it is slow. */
+#include "hotloop/base/stopwatch.h"
 #include "support/bench.h"
 #include "support/imaginary.h"
 #include "support/pty.h"
@@ -31,7 +32,7 @@ struct link {
 
 static void transmit(struct line *line, struct hl_str bytes)
 {
-    double arrival = seconds_now() + one_way_seconds;
+    double arrival = hl_seconds_now() + one_way_seconds;
     if (line->arrivals.count)
         arrival = fmax(arrival, HL_LAST(&line->arrivals));
     hl_buf_add(&line->bytes, bytes);
@@ -42,7 +43,7 @@ static void transmit(struct line *line, struct hl_str bytes)
 static size_t due_now(const struct line *line)
 {
     size_t due = line->arrived;
-    while (due < line->arrivals.count && line->arrivals.at[due] <= seconds_now())
+    while (due < line->arrivals.count && line->arrivals.at[due] <= hl_seconds_now())
         due++;
     return due;
 }
@@ -74,17 +75,17 @@ static void relay(struct link *link)
 /* Seconds from now until the screen stops changing. */
 static double settle(struct link *link)
 {
-    double start = link->last_drawn = seconds_now();
-    while (seconds_now() < link->last_drawn + quiet_seconds)
+    double start = link->last_drawn = hl_seconds_now();
+    while (hl_seconds_now() < link->last_drawn + quiet_seconds)
         relay(link);
     return link->last_drawn - start;
 }
 
 static double hold(struct link *link, const char *key, int presses)
 {
-    double start = seconds_now();
+    double start = hl_seconds_now();
     for (int i = 0; i < presses; i++) {
-        while (seconds_now() < start + i * key_interval)
+        while (hl_seconds_now() < start + i * key_interval)
             relay(link);
         transmit(&link->up, hl_str_of(key));
     }

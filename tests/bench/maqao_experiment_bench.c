@@ -23,10 +23,7 @@ struct maker {
 HL_PRINTF(2, 3) static void save(struct maker *maker, const char *format, ...)
 {
     struct hl_buf name = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&name, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&name, format);
     scratch_write(&maker->scratch, name.at, hl_buf_str(&maker->text));
     hl_buf_cut(&maker->text, 0);
     hl_buf_free(&name);

@@ -15,9 +15,7 @@ enum { REAL_RANKS = 4 };
 
 static const char *path_of(struct scratch *scratch, const char *recording)
 {
-    char path[256];
-    int length = snprintf(path, sizeof path, RECORDINGS "/%s.data", recording);
-    return hl_arena_copy(&scratch->texts, path, (size_t)length);
+    return hl_arena_printf(&scratch->texts, RECORDINGS "/%s.data", recording);
 }
 
 static struct hl_str pack_as_rank(struct scratch *scratch, const char *recording)

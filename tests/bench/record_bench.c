@@ -1,6 +1,7 @@
 /* How much `hotloop record` slows a program. The program times itself, since starting perf and
  * packing take the same moment however long it runs; they are given apart. */
 #include "hotloop/base/number.h"
+#include "hotloop/base/stopwatch.h"
 #include "support/bench.h"
 #include "support/files.h"
 
@@ -10,11 +11,11 @@ enum { ROUNDS = 11, STEPS = 150 * 1000 * 1000 };
 
 static int work(void)
 {
-    double start = seconds_now();
+    double start = hl_seconds_now();
     volatile double value = 1;
     for (int step = 0; step < STEPS; step++)
         value = value * 0.5 + 1;
-    printf("%.6f", seconds_now() - start);
+    printf("%.6f", hl_seconds_now() - start);
     return 0;
 }
 

@@ -1,4 +1,5 @@
 /* `hotloop annotate`, and opening the source view, against `perf annotate`. */
+#include "hotloop/base/stopwatch.h"
 #include "hotloop/read/load.h"
 #include "hotloop/view/app.h"
 #include "support/bench.h"
@@ -44,11 +45,11 @@ static double best_of_three(struct scratch *scratch, const char *command, const 
 
 static double seconds_for_key(struct hl_app *app, struct hl_canvas *canvas, enum hl_action action)
 {
-    double start = seconds_now();
+    double start = hl_seconds_now();
     hl_app_do(app, action);
     hl_canvas_clear(canvas);
     hl_app_draw(app, canvas);
-    return seconds_now() - start;
+    return hl_seconds_now() - start;
 }
 
 struct key_times {

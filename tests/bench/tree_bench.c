@@ -1,4 +1,5 @@
 /* A page of a million functions: loading it, moving through it, and rearranging it. */
+#include "hotloop/base/stopwatch.h"
 #include "hotloop/read/load.h"
 #include "hotloop/view/app.h"
 #include "support/bench.h"
@@ -52,20 +53,20 @@ struct session {
 /* Seconds for the keys, with the screen drawn after each. */
 static double press(struct session *session, const char *keys)
 {
-    double start = seconds_now();
+    double start = hl_seconds_now();
     for (; *keys; keys++) {
         hl_app_key(session->app, (hl_key)*keys);
         hl_canvas_clear(&session->canvas);
         hl_app_draw(session->app, &session->canvas);
     }
-    return seconds_now() - start;
+    return hl_seconds_now() - start;
 }
 
 /* Seconds to the first screen. */
 static double open_page(struct session *session, const char *path)
 {
     struct hl_error err;
-    double start = seconds_now();
+    double start = hl_seconds_now();
     *session = (struct session){ .canvas = { .width = 80, .height = 24 } };
     hl_keymap_init(&session->keymap);
     if (hl_load(&session->study, path, NULL, &err))
@@ -73,7 +74,7 @@ static double open_page(struct session *session, const char *path)
     if (!session->app)
         hl_fatal(err.text);
     hl_app_draw(session->app, &session->canvas);
-    return seconds_now() - start;
+    return hl_seconds_now() - start;
 }
 
 static void close_page(struct session *session)
@@ -109,9 +110,9 @@ static double qsort_seconds(void)
     for (int round = 0; round < 3; round++) {
         for (size_t i = 0; i < MANY; i++)
             values[i] = random_between(&random, 0, 1);
-        double start = seconds_now();
+        double start = hl_seconds_now();
         qsort(values, MANY, sizeof *values, compare_doubles);
-        best = fmin(best, seconds_now() - start);
+        best = fmin(best, hl_seconds_now() - start);
     }
     free(values);
     return best;

@@ -7,6 +7,14 @@
 
 #define SOURCE PROGRAMS "loops.c"
 
+static const struct hl_stretch *stretch_at(const struct hl_code *code, uint64_t at)
+{
+    const struct hl_stretch *stretch = &HL_LAST(&code->stretches);
+    while (stretch->at > at)
+        stretch--;
+    return stretch;
+}
+
 static struct hl_profile *given_loops(struct fixture *fixture, const char *command)
 {
     return given_all_code_of(fixture, build_program(fixture, "program", command));
@@ -24,7 +32,7 @@ static void add_frames(struct hl_buf *out, const struct hl_profile *profile, hl_
 static void check_places(struct fixture *fixture, const char *command, const char *function)
 {
     struct hl_profile *profile = given_loops(fixture, command);
-    const struct hl_code *code = hl_code_of(profile, function_named(profile, function));
+    const struct hl_code *code = code_of(profile, function_named(profile, function));
     struct hl_buf addresses = { 0 }, frames = { 0 };
     HL_EACH (const struct hl_site, site, &profile->sites) {
         uint64_t at = site->offset - code->offset;
@@ -32,8 +40,8 @@ static void check_places(struct fixture *fixture, const char *command, const cha
             continue;
         hl_buf_printf(&addresses, "0x%" PRIx64 "\n", code->address + at);
         add_frames(&frames, profile, site->place);
-        assert_int_equal(hl_stretch_at(code, at)->place, site->place);
-        assert_int_equal(hl_stretch_at(code, at)->node, site->node);
+        assert_int_equal(stretch_at(code, at)->place, site->place);
+        assert_int_equal(stretch_at(code, at)->node, site->node);
     }
     scratch_write(&fixture->scratch, "addresses", hl_buf_str(&addresses));
     assert_string_equal(
@@ -84,14 +92,14 @@ static void fetched_code_has_its_bytes_and_callees_and_outlives_the_binary(void 
 {
     struct hl_profile *profile = given_loops(*state, "gcc -O1 -g " SOURCE);
     hl_node_id function = function_named(profile, "main");
-    const struct hl_code *code = hl_code_of(profile, function);
+    const struct hl_code *code = code_of(profile, function);
     struct fixture *fixture = *state;
     struct hl_str file =
         scratch_read(&fixture->scratch, scratch_path(&fixture->scratch, "program"));
     must_run(fixture, "rm $S/program");
 
     assert_memory_equal(code->bytes.at, file.at + code->offset, code->bytes.length);
-    assert_ptr_equal(hl_code_of(profile, child_of(profile, function, HL_LOOP, NULL)), code);
+    assert_ptr_equal(code_of(profile, child_of(profile, function, HL_LOOP, NULL)), code);
     struct hl_instructions instructions = { 0 };
     struct hl_buf callees = { 0 };
     assert_true(
@@ -107,17 +115,17 @@ static void fetched_code_has_its_bytes_and_callees_and_outlives_the_binary(void 
 static void no_code_comes_from_a_binary_that_was_overwritten_meanwhile(void **state)
 {
     struct hl_profile *profile = given_loops(*state, "gcc -O1 -g " SOURCE);
-    assert_non_null(hl_code_of(profile, function_named(profile, "main")));
+    assert_non_null(code_of(profile, function_named(profile, "main")));
     must_run(*state, ": > $S/program");
 
-    assert_null(hl_code_of(profile, function_named(profile, "nest")));
+    assert_null(code_of(profile, function_named(profile, "nest")));
 }
 
 static void a_source_file_has_the_checksum_that_the_compiler_recorded(void **state)
 {
     struct hl_profile *profile = given_loops(*state, "clang -O1 -gdwarf-5 " SOURCE);
     hl_node_id function = function_named(profile, "nest");
-    assert_non_null(hl_code_of(profile, function));
+    assert_non_null(code_of(profile, function));
     const uint8_t *md5 = hl_checksum_of(profile, 0, profile->nodes.at[function].file);
 
     struct hl_buf hex = { 0 };
@@ -145,7 +153,7 @@ static void check_sound(struct hl_profile *profile)
     for (hl_node_id node = 0; node < profile->nodes.count; node++) {
         assert_true(profile->nodes.at[node].parent == HL_NONE ||
                     profile->nodes.at[node].parent < node);
-        const struct hl_code *code = hl_code_of(profile, node);
+        const struct hl_code *code = code_of(profile, node);
         assert_true(!code || code->stretches.count);
     }
     HL_EACH (const struct hl_site, site, &profile->sites)

@@ -135,7 +135,7 @@ static void code_is_kept_once(void **state)
     }
     struct hl_profile *job = merged(*state);
     assert_int_equal(job->codes->all.count, 1);
-    assert_text(hl_buf_str(&hl_code_of(job, 0)->bytes), "\x90\xc3");
+    assert_text(hl_buf_str(&code_of(job, 0)->bytes), "\x90\xc3");
 }
 
 #define JOB_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)

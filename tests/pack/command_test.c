@@ -124,7 +124,7 @@ static void variables_are_left_out_of_command_lines(void **state)
         assert_true(hl_pack_write(&study, path, (struct hl_pack_options){ .replace = true },
                                   &fixture->err));
         hl_study_free(&study);
-        assert_text(fact_of(given_path(fixture, path), HL_FACT_COMMAND), cases[i][1]);
+        assert_string_equal(fact_of(given_path(fixture, path), HL_FACT_COMMAND), cases[i][1]);
         assert_false(hl_str_has(scratch_read(&fixture->scratch, path), "secret"));
     }
 }

@@ -37,7 +37,7 @@ static void a_hot_function_has_its_code_and_source(void **state)
 {
     struct hl_profile *run = run_of_pack(*state, "perf.data");
     hl_node_id scale = function_named(run, "scale");
-    const struct hl_code *code = hl_code_of(run, scale);
+    const struct hl_code *code = code_of(run, scale);
     assert_non_null(code);
     assert_int_equal(code->architecture, HL_X86_64);
     assert_true(hl_str_has(hl_buf_str(&code->bytes), "\xc3")); /* ret */

@@ -14,9 +14,7 @@ static const char *lines_of(struct fixture *fixture, const char *path)
     hl_buf_puts(&all, hl_source_finish(source, &fixture->err) ? "" : fixture->err.text);
     hl_buf_puts(&all, hl_source_was_cut(source) ? "(cut)" : "");
     hl_source_close(source);
-    const char *kept = hl_arena_copy(&fixture->scratch.texts, all.at, all.length);
-    hl_buf_free(&all);
-    return kept;
+    return hl_buf_keep(&all, &fixture->scratch.texts);
 }
 
 static const char *lines_in(struct fixture *fixture, struct hl_str bytes)

@@ -1,5 +1,6 @@
 #include "support/bench.h"
 
+#include "hotloop/base/stopwatch.h"
 #include "hotloop/model/builder.h"
 #include "hotloop/pack/job.h"
 #include "hotloop/pack/pack.h"
@@ -41,9 +42,9 @@ double bench_best(int tries, void (*work)(void *context), void *context)
 {
     double best = INFINITY;
     for (int i = 0; i < tries; i++) {
-        double start = seconds_now();
+        double start = hl_seconds_now();
         work(context);
-        best = fmin(best, seconds_now() - start);
+        best = fmin(best, hl_seconds_now() - start);
     }
     return best;
 }

@@ -17,20 +17,13 @@ int explorer_teardown(void **state)
     return fixture_teardown(state);
 }
 
-static const char *keep(struct explorer *explorer, struct hl_buf *text)
-{
-    const char *kept = hl_arena_copy(&explorer->fixture.scratch.texts, text->at, text->length);
-    hl_buf_free(text);
-    return kept;
-}
-
 const char *screen_of(struct explorer *explorer)
 {
     struct hl_buf text = { 0 };
     hl_canvas_clear(&explorer->canvas);
     hl_app_draw(explorer->app, &explorer->canvas);
     hl_canvas_plain(&explorer->canvas, &text);
-    return keep(explorer, &text);
+    return hl_buf_keep(&text, &explorer->fixture.scratch.texts);
 }
 
 const char *explore(struct explorer *explorer, int width, int height)
@@ -71,7 +64,7 @@ const char *line_with(struct explorer *explorer, const char *screen, const char 
     struct hl_buf line = { 0 };
     while (hl_str_next_word(&rest, &word))
         hl_buf_printf(&line, "%s%.*s", line.length ? " " : "", HL_STR_ARG(word));
-    return keep(explorer, &line);
+    return hl_buf_keep(&line, &explorer->fixture.scratch.texts);
 }
 
 const char *cursor_line(struct explorer *explorer)

@@ -1,4 +1,5 @@
 #include "support/files.h"
+#include "hotloop/base/stopwatch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,13 +19,6 @@ static void must(bool holds, const char *what)
     }
 }
 
-static char *keep(struct scratch *scratch, struct hl_buf *text)
-{
-    char *kept = hl_arena_copy(&scratch->texts, text->at, text->length);
-    hl_buf_free(text);
-    return kept;
-}
-
 static char *path_in(struct scratch *scratch, const char *name)
 {
     struct hl_buf path = { 0 };
@@ -32,10 +26,10 @@ static char *path_in(struct scratch *scratch, const char *name)
         const char *above = getenv("TMPDIR");
         hl_buf_printf(&path, "%s/hotloop-XXXXXX", above ? above : "/tmp");
         must(mkdtemp(path.at), path.at);
-        scratch->directory = keep(scratch, &path);
+        scratch->directory = hl_buf_keep(&path, &scratch->texts);
     }
     hl_buf_printf(&path, "%s%s%s", scratch->directory, *name ? "/" : "", name);
-    return keep(scratch, &path);
+    return hl_buf_keep(&path, &scratch->texts);
 }
 
 const char *scratch_path(struct scratch *scratch, const char *name)
@@ -66,7 +60,7 @@ struct hl_str scratch_read(struct scratch *scratch, const char *path)
     if (file)
         fclose(file);
     size_t length = all.length;
-    return (struct hl_str){ keep(scratch, &all), length };
+    return (struct hl_str){ hl_buf_keep(&all, &scratch->texts), length };
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
@@ -91,13 +85,10 @@ static double seconds_of(struct timeval time)
 struct outcome run_shell(struct scratch *scratch, const char *format, ...)
 {
     struct hl_buf command = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&command, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&command, format);
     const char *out = path_in(scratch, ".out"), *err = path_in(scratch, ".err");
 
-    double start = seconds_now();
+    double start = hl_seconds_now();
     pid_t child = fork();
     if (child == 0) {
         int writing = O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC;
@@ -110,7 +101,7 @@ struct outcome run_shell(struct scratch *scratch, const char *format, ...)
     int status = 0;
     struct rusage usage = { 0 };
     must(child > 0 && wait4(child, &status, 0, &usage) == child, command.at);
-    double seconds = seconds_now() - start;
+    double seconds = hl_seconds_now() - start;
     hl_buf_free(&command);
     return (struct outcome){
         .status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
@@ -120,11 +111,4 @@ struct outcome run_shell(struct scratch *scratch, const char *format, ...)
         .cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
         .peak_bytes = (double)usage.ru_maxrss * 1024,
     };
-}
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }

@@ -28,7 +28,4 @@ struct outcome {
 /* Runs a shell command, with no standard input. */
 HL_PRINTF(2, 3) struct outcome run_shell(struct scratch *scratch, const char *format, ...);
 
-/* Seconds on a clock that only rises. */
-double seconds_now(void);
-
 #endif

@@ -93,7 +93,22 @@ const char *notes_of(struct fixture *fixture, const struct hl_profile *profile)
     struct hl_buf text = { 0 };
     HL_EACH (const hl_name, note, &profile->notes)
         hl_buf_printf(&text, "%s\n", hl_name_text(profile->names, *note));
-    const char *kept = hl_arena_copy(&fixture->scratch.texts, text.at, text.length);
-    hl_buf_free(&text);
-    return kept;
+    return hl_buf_keep(&text, &fixture->scratch.texts);
+}
+
+const struct hl_code *code_of(struct hl_profile *profile, hl_node_id node)
+{
+    for (hl_site_id site = 0; site < profile->sites.count; site++) {
+        hl_node_id around = profile->sites.at[site].node;
+        while (around != HL_NONE && around > node)
+            around = profile->nodes.at[around].parent;
+        if (around == node)
+            return hl_code_at(profile, site);
+    }
+    return NULL;
+}
+
+const char *fact_of(const struct hl_profile *profile, const char *key)
+{
+    return hl_name_text(profile->names, hl_profile_fact(profile, key));
 }

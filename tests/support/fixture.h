@@ -2,6 +2,7 @@
 #ifndef HOTLOOP_TESTS_SUPPORT_FIXTURE_H
 #define HOTLOOP_TESTS_SUPPORT_FIXTURE_H
 
+#include "hotloop/model/code.h"
 #include "hotloop/model/figures.h"
 #include "hotloop/read/load.h"
 #include "support/check.h"
@@ -36,6 +37,12 @@ hl_node_id loop_numbered(const struct hl_profile *profile, uint32_t number);
 /* Of the whole run, under its default event. */
 double figure_of(const struct hl_profile *profile, hl_node_id node, hl_measure measure);
 struct hl_weight total_of(const struct hl_profile *profile);
+
+/* hl_code_at of the first site in a function or loop. */
+const struct hl_code *code_of(struct hl_profile *profile, hl_node_id node);
+
+/* A fact's value; empty if there is none. */
+const char *fact_of(const struct hl_profile *profile, const char *key);
 
 /* The profile's notes, one to a line. */
 const char *notes_of(struct fixture *fixture, const struct hl_profile *profile);

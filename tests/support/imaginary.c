@@ -23,13 +23,6 @@ const struct imaginary_format imaginary_formats[IMAGINARY_FORMATS] = {
     { "job", .save = save_job },
 };
 
-static const char *keep(struct imaginary *run, struct hl_buf *text)
-{
-    const char *kept = hl_arena_copy(&run->arena, text->at, text->length);
-    hl_buf_free(text);
-    return kept;
-}
-
 static const char *module_name(struct imaginary *run, uint32_t module)
 {
     static const char *const usual[] = { "ocean", "libm.so.6", "libmpi.so.40", "libgomp.so.1" };
@@ -37,7 +30,7 @@ static const char *module_name(struct imaginary *run, uint32_t module)
         return usual[module];
     struct hl_buf name = { 0 };
     hl_buf_printf(&name, "libpart%ux.so", module);
-    return keep(run, &name);
+    return hl_buf_keep(&name, &run->arena);
 }
 
 /* Long names differ only near their ends, which is the hard case for sorting and shortening. */
@@ -52,7 +45,7 @@ static const char *function_name(struct imaginary *run, uint32_t function)
     hl_buf_puts(&name, "double");
     hl_buf_repeat(&name, ">", wrappers);
     hl_buf_printf(&name, ">::%s_%u", verbs[hl_hash(0, function) % HL_COUNT_OF(verbs)], function);
-    return keep(run, &name);
+    return hl_buf_keep(&name, &run->arena);
 }
 
 static struct imaginary_function function_at(struct imaginary *run, uint32_t index)
@@ -61,7 +54,7 @@ static struct imaginary_function function_at(struct imaginary *run, uint32_t ind
     struct hl_buf path = { 0 };
     hl_buf_printf(&path, "part%u.cpp", file);
     return (struct imaginary_function){ .name = function_name(run, index),
-                                        .file = keep(run, &path),
+                                        .file = hl_buf_keep(&path, &run->arena),
                                         .module = file % 2 ? file / 2 % run->shape.modules : 0,
                                         .line = 1 + index % FUNCTIONS_IN_FILE * lines };
 }

@@ -20,8 +20,3 @@ const char *pack_of_samples(struct fixture *fixture, const char *name, const cha
         fail_msg("%s", fixture->err.text);
     return path;
 }
-
-struct hl_str fact_of(const struct hl_profile *profile, const char *key)
-{
-    return hl_name_str(profile->names, hl_profile_fact(profile, key));
-}

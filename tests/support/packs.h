@@ -9,7 +9,4 @@
 const char *pack_of_samples(struct fixture *fixture, const char *name, const char *facts,
                             const char *lines);
 
-/* A fact's value; empty if there is none. */
-struct hl_str fact_of(const struct hl_profile *profile, const char *key);
-
 #endif

@@ -15,10 +15,7 @@ const char *must_run(struct fixture *fixture, const char *format, ...)
 {
     enum { NOT_FOUND = 127 };
     struct hl_buf command = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&command, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&command, format);
     struct outcome outcome =
         run_shell(&fixture->scratch, "S='%s'; %s", scratch_path(&fixture->scratch, ""), command.at);
     hl_buf_free(&command);
@@ -179,9 +176,7 @@ const char *nest_of(struct fixture *fixture, const struct hl_profile *profile, h
 {
     struct hl_buf out = { 0 };
     add_nest(&out, profile, node, source ? scratch_read(&fixture->scratch, source) : HL_STR(""));
-    const char *nest = hl_arena_copy(&fixture->scratch.texts, hl_buf_str(&out).at, out.length);
-    hl_buf_free(&out);
-    return nest;
+    return hl_buf_keep(&out, &fixture->scratch.texts);
 }
 
 hl_node_id child_of(const struct hl_profile *profile, hl_node_id node, enum hl_node_kind kind,

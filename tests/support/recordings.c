@@ -1,4 +1,5 @@
 #include "support/recordings.h"
+#include "hotloop/base/stopwatch.h"
 
 #include <math.h>
 #include <poll.h>
@@ -67,7 +68,7 @@ static struct cost first_screen(struct scratch *scratch, const char *const *argu
 {
     struct winsize size = { .ws_row = 50, .ws_col = 160 };
     int terminal;
-    double start = seconds_now();
+    double start = hl_seconds_now();
     pid_t child = forkpty(&terminal, NULL, NULL, &size);
     if (child < 0)
         hl_fatal("cannot open a pseudo-terminal");
@@ -75,7 +76,7 @@ static struct cost first_screen(struct scratch *scratch, const char *const *argu
         execvp(arguments[0], (char *const *)arguments);
         _exit(127);
     }
-    struct cost cost = { wait_for_text(terminal, sign) ? seconds_now() - start : NAN,
+    struct cost cost = { wait_for_text(terminal, sign) ? hl_seconds_now() - start : NAN,
                          peak_bytes_of(scratch, child) };
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);

@@ -99,10 +99,7 @@ struct hl_profile *given_run(struct runs *runs, const char *format, ...)
 {
     struct hl_study *study = &runs->fixture.study;
     struct hl_buf text = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&text, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&text, format);
 
     forget_tree(runs);
     struct hl_builder builder = { .names = &study->names };
@@ -188,9 +185,7 @@ const char *table_of(struct runs *runs, enum hl_grouping grouping)
         print_item(&out, groups, (struct hl_item){ group, HL_NONE }, 0);
     for (hl_row_id row = 0; grouping == HL_BY_NOTHING && row < runs->tree.function_count; row++)
         print_item(&out, groups, (struct hl_item){ HL_NONE, row }, 0);
-    const char *kept = hl_arena_copy(&runs->fixture.scratch.texts, hl_buf_str(&out).at, out.length);
-    hl_buf_free(&out);
-    return kept;
+    return hl_buf_keep(&out, &runs->fixture.scratch.texts);
 }
 
 const char *why_of(struct runs *runs, const char *text)

@@ -128,9 +128,6 @@ void fail_at(const struct hl_view *view, struct hl_item item, const char *format
     hl_buf_printf(&text, "by %s: ", hl_grouping_name(view->groups.grouping));
     if (!hl_item_equal(item, HL_ROOT))
         hl_buf_printf(&text, "%s: ", hl_item_name(&view->groups, item, &name).at);
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&text, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&text, format);
     fail_msg("%s", text.at);
 }

@@ -1,4 +1,5 @@
 #include "support/terminal.h"
+#include "hotloop/base/stopwatch.h"
 
 #include <regex.h>
 #include <stdio.h>
@@ -26,10 +27,7 @@ int terminal_teardown(void **state)
 HL_PRINTF(2, 3) static const char *tmux(struct terminal *term, const char *format, ...)
 {
     struct hl_buf words = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&words, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&words, format);
     struct outcome outcome = run_shell(
         &term->scratch,
         "home='%s'; exec env -i HOME=\"$home\" PATH=\"$home/.bin:$PATH\" LANG=C.UTF-8 "
@@ -83,10 +81,7 @@ struct terminal *start_shell(void *state, const char *size, const char *format, 
     struct hl_buf script = { 0 };
     hl_buf_puts(&script, "#!/bin/sh\nset -m\ntrap : INT\nulimit -c 0\n"
                          "export TERM=xterm-256color\n");
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&script, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&script, format);
     hl_buf_puts(&script, "\necho \"[status $?]\"\nexec cat\n");
     write_script(term, ".start", &script);
 
@@ -159,9 +154,9 @@ pid_t hotloop_pid(struct terminal *term)
 
 bool eventually(bool (*holds)(void *context), void *context)
 {
-    double deadline = seconds_now() + patience;
+    double deadline = hl_seconds_now() + patience;
     for (useconds_t pause = 2000; !holds(context); pause = HL_MIN(pause * 2, 100000U)) {
-        if (seconds_now() > deadline)
+        if (hl_seconds_now() > deadline)
             return false;
         usleep(pause);
     }

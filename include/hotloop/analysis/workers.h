@@ -3,6 +3,7 @@
 #define HOTLOOP_ANALYSIS_WORKERS_H
 
 #include "hotloop/analysis/selection.h"
+#include "hotloop/compare/statistics.h"
 
 /* A process that has no rank stands in for one. */
 enum hl_level { HL_LEVEL_THREAD, HL_LEVEL_RANK, HL_LEVEL_HOST, HL_LEVELS };
@@ -47,8 +48,8 @@ void hl_workers_sort(struct hl_workers *workers, enum hl_load load, bool reverse
 /* How one load is spread over the workers, of which there is at least one. */
 struct hl_balance {
     double least, median, most;
-    size_t busy;                  /* how many have any of it */
-    double low_fence, high_fence; /* a load outside these is an outlier */
+    size_t busy;            /* how many have any of it */
+    struct hl_bounds usual; /* a load outside these is an outlier */
 };
 
 struct hl_balance hl_balance_of(const struct hl_workers *workers, enum hl_load load);

@@ -173,9 +173,21 @@ void hl_buf_puts(struct hl_buf *buf, const char *text);
 void hl_buf_repeat(struct hl_buf *buf, const char *text, int times);
 HL_PRINTF(2, 3) void hl_buf_printf(struct hl_buf *buf, const char *format, ...);
 HL_PRINTF(2, 0) void hl_buf_vprintf(struct hl_buf *buf, const char *format, va_list arguments);
+/* In a function that ends in `format, ...`: appends what those make. */
+#define HL_BUF_ADD_FORMATTED(buf, format)           \
+    do {                                            \
+        va_list arguments;                          \
+        va_start(arguments, format);                \
+        hl_buf_vprintf((buf), (format), arguments); \
+        va_end(arguments);                          \
+    } while (0)
 /* Keeps the first `length` bytes. */
 void hl_buf_cut(struct hl_buf *buf, size_t length);
 void hl_buf_free(struct hl_buf *buf);
+
+/* Moves the text into the arena, and frees the buffer. */
+char *hl_buf_keep(struct hl_buf *buf, struct hl_arena *arena);
+HL_PRINTF(2, 3) char *hl_arena_printf(struct hl_arena *arena, const char *format, ...);
 
 /* Valid until the buffer changes. Always NUL-terminated. */
 static inline struct hl_str hl_buf_str(const struct hl_buf *buf)

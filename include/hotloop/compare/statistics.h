@@ -32,12 +32,17 @@ double hl_welch_margin(struct hl_welch test, double chance);
  * them. */
 double hl_holm_level(double *p_values, size_t count, double alpha);
 
-/* Values outside these bounds are outliers: their modified z-score passes 3.5, and they are more
- * than 5% off the median. Fewer than four values have none. */
+/* Values outside these bounds are outliers. */
 struct hl_bounds {
     double low, high;
 };
 
+/* An outlier's modified z-score passes 3.5: it is judged by the median deviation, so that outliers
+ * do not hide each other. It is also more than `least_part` of the median away. There is at least
+ * one value. */
+struct hl_bounds hl_usual_bounds(const double *values, size_t count, double least_part);
+
+/* The same among repeats, where it takes 5%. Fewer than four have no outlier. */
 struct hl_bounds hl_outlier_bounds(const double *values, size_t count);
 
 #endif

@@ -56,14 +56,10 @@ struct hl_codes {
     HL_VEC(struct hl_carried_source) sources;
 };
 
-/* The code of the function around a site, or around the first site in a function or loop. It is
- * fetched if need be, which can add places and loops to the profile, and lasts as long as that.
- * NULL if it cannot be had, as for the kernel, a missing binary or an input without addresses. */
+/* The code of the function around a site. It is fetched if need be, which can add places and loops
+ * to the profile, and lasts as long as that. NULL if it cannot be had, as for the kernel, a missing
+ * binary or an input without addresses. */
 const struct hl_code *hl_code_at(struct hl_profile *profile, hl_site_id site);
-const struct hl_code *hl_code_of(struct hl_profile *profile, hl_node_id node);
-
-/* The stretch that holds the byte `at`. */
-const struct hl_stretch *hl_stretch_at(const struct hl_code *code, uint64_t at);
 
 /* The name of what starts at an address, or 0. */
 hl_name hl_label_at(const struct hl_code *code, uint64_t address);

@@ -43,6 +43,11 @@ struct hl_note {
 typedef HL_VEC(struct hl_note) hl_note_list;
 void hl_study_notes(const struct hl_study *study, hl_note_list *notes);
 
+static inline struct hl_str hl_run_label(const struct hl_study *study, uint32_t run)
+{
+    return hl_name_str(&study->names, study->runs.at[run].label);
+}
+
 /* The run with that label, or that number from 1; else HL_NONE. */
 uint32_t hl_study_find_run(const struct hl_study *study, struct hl_str wanted);
 

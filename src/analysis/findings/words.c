@@ -7,13 +7,6 @@
 /* A name cut shorter than this tells too little, and a longer one crowds out other clauses. */
 enum { SHORTEST_NAME = 26, LONGEST_NAME = 40 };
 
-static const char *keep(const struct hl_inquiry *inquiry, struct hl_buf *text)
-{
-    const char *kept = hl_arena_copy(inquiry->texts, hl_buf_str(text).at, text->length);
-    hl_buf_free(text);
-    return kept;
-}
-
 /* The end of a label or path tells more than its start. */
 const char *hl_word_for_text(const struct hl_inquiry *inquiry, struct hl_str text, int width)
 {
@@ -23,16 +16,15 @@ const char *hl_word_for_text(const struct hl_inquiry *inquiry, struct hl_str tex
         text = hl_text_tail(text, width - 1);
     }
     hl_text_clean(&word, text, false);
-    return keep(inquiry, &word);
+    return hl_buf_keep(&word, inquiry->texts);
 }
 
 const char *hl_word_for_run(const struct hl_inquiry *inquiry, uint32_t run)
 {
     enum { WIDEST_LABEL = 20 };
     const struct hl_tree *tree = inquiry->tree;
-    struct hl_str label = inquiry->wording->labels
-                              ? inquiry->wording->labels[run]
-                              : hl_name_str(tree->names, tree->study->runs.at[run].label);
+    struct hl_str label =
+        inquiry->wording->labels ? inquiry->wording->labels[run] : hl_run_label(tree->study, run);
     return hl_word_for_text(inquiry, label, WIDEST_LABEL);
 }
 
@@ -80,7 +72,7 @@ const char *hl_word_for_seconds(const struct hl_inquiry *inquiry, double seconds
     struct hl_buf word = { 0 };
     add_number(&word, seconds);
     hl_buf_puts(&word, " s");
-    return keep(inquiry, &word);
+    return hl_buf_keep(&word, inquiry->texts);
 }
 
 const char *hl_word_for_amount(const struct hl_inquiry *inquiry, double amount)
@@ -94,7 +86,7 @@ const char *hl_word_for_amount(const struct hl_inquiry *inquiry, double amount)
         amount /= 1000;
     hl_buf_printf(&word, "%.4g%s", amount,
                   inquiry->tree->amount == HL_COVERAGE ? "%" : prefixes[prefix]);
-    return keep(inquiry, &word);
+    return hl_buf_keep(&word, inquiry->texts);
 }
 
 static void add_with_name(const struct hl_inquiry *inquiry, struct hl_buf *out, struct hl_str text,
@@ -112,10 +104,7 @@ static void add_with_name(const struct hl_inquiry *inquiry, struct hl_buf *out, 
 bool hl_say(const struct hl_inquiry *inquiry, struct hl_draft *draft, const char *format, ...)
 {
     struct hl_buf clause = { 0 }, *sentence = &draft->sentence;
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&clause, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&clause, format);
 
     size_t start = sentence->length;
     int room = HL_SENTENCE_WIDTH - hl_text_width(hl_buf_str(sentence)) -
@@ -132,10 +121,7 @@ bool hl_say(const struct hl_inquiry *inquiry, struct hl_draft *draft, const char
 void hl_explain(const struct hl_inquiry *inquiry, struct hl_draft *draft, const char *format, ...)
 {
     struct hl_buf text = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&text, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&text, format);
     hl_buf_puts(&draft->explanation, draft->explanation.length ? " " : "");
     add_with_name(inquiry, &draft->explanation, hl_buf_str(&text), draft->row, HL_LONG_NAME);
     hl_buf_free(&text);

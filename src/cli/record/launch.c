@@ -126,10 +126,7 @@ void hl_rank_complain(const struct hl_launch *launch, const char *format, ...)
     struct hl_buf text = { 0 };
     if (launch->ranks != 1)
         hl_buf_printf(&text, "rank %" PRIu32 " on %s: ", launch->rank, launch->host);
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&text, format, arguments);
-    va_end(arguments);
+    HL_BUF_ADD_FORMATTED(&text, format);
     hl_complain("%s", text.at);
     hl_buf_free(&text);
 }

@@ -4,7 +4,7 @@
 #include "cli/record/destination.h"
 #include "cli/record/packing.h"
 #include "cli/record/process.h"
-#include "hotloop/base/clock.h"
+#include "hotloop/base/stopwatch.h"
 
 #include <errno.h>
 #include <sys/prctl.h>

@@ -1,11 +1,10 @@
 /* A callgrind file, or a directory with the files that one process wrote for its threads and
  * dumps. */
+#include "hotloop/base/directory.h"
 #include "read/callgrind/file.h"
 #include "read/callgrind/homes.h"
 #include "read/program.h"
 #include "read/reader.h"
-
-#include <dirent.h>
 
 /* The names of the files in a directory that are parts of a run. */
 struct parts {
@@ -15,9 +14,9 @@ struct parts {
     bool are_one_run;
 };
 
-static int could_be_part(const struct dirent *entry)
+static bool could_be_part(const char *name)
 {
-    return entry->d_name[0] != '.' && strstr(entry->d_name, "callgrind");
+    return name[0] != '.' && strstr(name, "callgrind");
 }
 
 static void add_part(struct parts *parts, const struct hl_source *directory, const char *name)
@@ -39,14 +38,12 @@ static void add_part(struct parts *parts, const struct hl_source *directory, con
 static bool find_parts(struct parts *parts, const struct hl_source *directory)
 {
     *parts = (struct parts){ .pid = HL_NONE, .are_one_run = true };
-    struct dirent **entries = NULL;
-    int count = scandir(hl_source_path(directory), &entries, could_be_part, versionsort);
-    for (int i = 0; i < count; i++) {
-        if (parts->are_one_run)
-            add_part(parts, directory, entries[i]->d_name);
-        free(entries[i]);
+    struct hl_directory files = hl_directory_list(hl_source_path(directory));
+    HL_EACH (const char *, name, &files.names) {
+        if (parts->are_one_run && could_be_part(*name))
+            add_part(parts, directory, *name);
     }
-    free((void *)entries);
+    hl_directory_free(&files);
     hl_map_free(&parts->seen);
     return parts->are_one_run && parts->names.texts.count > 1;
 }

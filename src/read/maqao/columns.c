@@ -20,62 +20,62 @@ struct stem {
 #define PROFILED "Application Profiled Time"
 
 static const struct stem stems[] = {
-    { "Name", .role = HL_ROLE_NAME },
-    { "Function Name", .role = HL_ROLE_NAME },
-    { "Module", .role = HL_ROLE_MODULE },
-    { "Categories", .role = HL_ROLE_CATEGORIES },
-    { "Compilation Options", .role = HL_ROLE_OPTIONS },
-    { "Source Info", .role = HL_ROLE_SOURCE },
-    { "Level", .role = HL_ROLE_LEVEL },
-    { "ASM Fct ID", .role = HL_ROLE_FUNCTION_BLOCK },
-    { "ASM Loop ID", .role = HL_ROLE_LOOP_BLOCK },
-    { "Loop ID", .role = HL_ROLE_LOOP_ID },
+    { "Name", .role = HL_COLUMN_NAME },
+    { "Function Name", .role = HL_COLUMN_NAME },
+    { "Module", .role = HL_COLUMN_MODULE },
+    { "Categories", .role = HL_COLUMN_CATEGORIES },
+    { "Compilation Options", .role = HL_COLUMN_OPTIONS },
+    { "Source Info", .role = HL_COLUMN_SOURCE },
+    { "Level", .role = HL_COLUMN_LEVEL },
+    { "ASM Fct ID", .role = HL_COLUMN_FUNCTION_BLOCK },
+    { "ASM Loop ID", .role = HL_COLUMN_LOOP_BLOCK },
+    { "Loop ID", .role = HL_COLUMN_LOOP_ID },
 
-    { "Coverage", HL_ROLE_FIGURE, HL_COVERAGE, '%', ANY_ERA },
-    { "Cov", HL_ROLE_FIGURE, HL_COVERAGE, '%', ANY_ERA },
-    { "Inclusive Coverage", HL_ROLE_FIGURE, HL_COVERAGE, '%', WITH_INNER },
-    { "Exclusive Coverage", HL_ROLE_FIGURE, HL_SELF_COVERAGE, '%', WITH_INNER },
-    { "Coverage Excluding Loops", HL_ROLE_FIGURE, HL_SELF_COVERAGE, '%', WITH_INNER },
+    { "Coverage", HL_COLUMN_FIGURE, HL_COVERAGE, '%', ANY_ERA },
+    { "Cov", HL_COLUMN_FIGURE, HL_COVERAGE, '%', ANY_ERA },
+    { "Inclusive Coverage", HL_COLUMN_FIGURE, HL_COVERAGE, '%', WITH_INNER },
+    { "Exclusive Coverage", HL_COLUMN_FIGURE, HL_SELF_COVERAGE, '%', WITH_INNER },
+    { "Coverage Excluding Loops", HL_COLUMN_FIGURE, HL_SELF_COVERAGE, '%', WITH_INNER },
 
-    { "Time", HL_ROLE_FIGURE, HL_TIME, 's', OWN_ONLY },
-    { "Time", HL_ROLE_FIGURE, HL_COVERAGE, '%', OWN_ONLY },
-    { "Time Average", HL_ROLE_FIGURE, HL_TIME, 's', OWN_ONLY },
-    { "Time Average", HL_ROLE_FIGURE, HL_COVERAGE, '%', OWN_ONLY },
-    { "Time w.r.t. Wall Time", HL_ROLE_FIGURE, HL_TIME, 's', OWN_ONLY },
-    { "Time w.r.t. " PROFILED, HL_ROLE_FIGURE, HL_TIME, 's', OWN_ONLY },
-    { "Inclusive Time w.r.t. Wall Time", HL_ROLE_FIGURE, HL_TIME, 's', WITH_INNER },
-    { "Inclusive Time w.r.t. " PROFILED, HL_ROLE_FIGURE, HL_TIME, 's', WITH_INNER },
-    { "Inc Time w.r.t. Wall Time", HL_ROLE_FIGURE, HL_TIME, 's', WITH_INNER },
-    { "Inc Time w.r.t. " PROFILED, HL_ROLE_FIGURE, HL_TIME, 's', WITH_INNER },
-    { "Exclusive Time w.r.t. Wall Time", HL_ROLE_FIGURE, HL_SELF_TIME, 's', WITH_INNER },
-    { "Exclusive Time w.r.t. " PROFILED, HL_ROLE_FIGURE, HL_SELF_TIME, 's', WITH_INNER },
+    { "Time", HL_COLUMN_FIGURE, HL_TIME, 's', OWN_ONLY },
+    { "Time", HL_COLUMN_FIGURE, HL_COVERAGE, '%', OWN_ONLY },
+    { "Time Average", HL_COLUMN_FIGURE, HL_TIME, 's', OWN_ONLY },
+    { "Time Average", HL_COLUMN_FIGURE, HL_COVERAGE, '%', OWN_ONLY },
+    { "Time w.r.t. Wall Time", HL_COLUMN_FIGURE, HL_TIME, 's', OWN_ONLY },
+    { "Time w.r.t. " PROFILED, HL_COLUMN_FIGURE, HL_TIME, 's', OWN_ONLY },
+    { "Inclusive Time w.r.t. Wall Time", HL_COLUMN_FIGURE, HL_TIME, 's', WITH_INNER },
+    { "Inclusive Time w.r.t. " PROFILED, HL_COLUMN_FIGURE, HL_TIME, 's', WITH_INNER },
+    { "Inc Time w.r.t. Wall Time", HL_COLUMN_FIGURE, HL_TIME, 's', WITH_INNER },
+    { "Inc Time w.r.t. " PROFILED, HL_COLUMN_FIGURE, HL_TIME, 's', WITH_INNER },
+    { "Exclusive Time w.r.t. Wall Time", HL_COLUMN_FIGURE, HL_SELF_TIME, 's', WITH_INNER },
+    { "Exclusive Time w.r.t. " PROFILED, HL_COLUMN_FIGURE, HL_SELF_TIME, 's', WITH_INNER },
 
-    { "Max Time Over Threads", HL_ROLE_FIGURE, HL_MAX_TIME, 's', OWN_ONLY },
-    { "Max Inclusive Time Over Threads", HL_ROLE_FIGURE, HL_MAX_TIME, 's', WITH_INNER },
-    { "Max Inc. Time Over Threads", HL_ROLE_FIGURE, HL_MAX_TIME, 's', WITH_INNER },
-    { "Time Max(s) [TID]", HL_ROLE_FIGURE, HL_MAX_TIME, 's', ANY_ERA },
-    { "Max Thread Time / Walltime", HL_ROLE_FIGURE, HL_MAX_TIME_PCT, '%', WITH_INNER },
-    { "Max Thread Time / " PROFILED, HL_ROLE_FIGURE, HL_MAX_TIME_PCT, '%', WITH_INNER },
+    { "Max Time Over Threads", HL_COLUMN_FIGURE, HL_MAX_TIME, 's', OWN_ONLY },
+    { "Max Inclusive Time Over Threads", HL_COLUMN_FIGURE, HL_MAX_TIME, 's', WITH_INNER },
+    { "Max Inc. Time Over Threads", HL_COLUMN_FIGURE, HL_MAX_TIME, 's', WITH_INNER },
+    { "Time Max(s) [TID]", HL_COLUMN_FIGURE, HL_MAX_TIME, 's', ANY_ERA },
+    { "Max Thread Time / Walltime", HL_COLUMN_FIGURE, HL_MAX_TIME_PCT, '%', WITH_INNER },
+    { "Max Thread Time / " PROFILED, HL_COLUMN_FIGURE, HL_MAX_TIME_PCT, '%', WITH_INNER },
     /* For a function this one is a sum over threads, whatever its title says. */
-    { "Max Exclusive Time Over Threads", .role = HL_ROLE_UNUSED, .unit = 's', .era = WITH_INNER },
-    { "Time Min(s) [TID]", .role = HL_ROLE_UNUSED },
-    { "Time Min (node)", .role = HL_ROLE_UNUSED },
-    { "Time Max (node)", .role = HL_ROLE_UNUSED },
-    { "CPI ratio", .role = HL_ROLE_UNUSED },
+    { "Max Exclusive Time Over Threads", .role = HL_COLUMN_UNUSED, .unit = 's', .era = WITH_INNER },
+    { "Time Min(s) [TID]", .role = HL_COLUMN_UNUSED },
+    { "Time Min (node)", .role = HL_COLUMN_UNUSED },
+    { "Time Max (node)", .role = HL_COLUMN_UNUSED },
+    { "CPI ratio", .role = HL_COLUMN_UNUSED },
 
-    { "Nb Threads", HL_ROLE_FIGURE, HL_THREADS, 0, ANY_ERA },
-    { "Deviation (coverage)", HL_ROLE_FIGURE, HL_COVERAGE_DEV, '%', ANY_ERA },
-    { "Deviation (cov)", HL_ROLE_FIGURE, HL_COVERAGE_DEV, '%', ANY_ERA },
-    { "Deviation (walltime)", HL_ROLE_FIGURE, HL_TIME_DEV, 's', ANY_ERA },
-    { "Deviation (time)", HL_ROLE_FIGURE, HL_TIME_DEV, 's', ANY_ERA },
-    { "Deviation (tps)", HL_ROLE_FIGURE, HL_TIME_DEV, 's', ANY_ERA },
-    { "GFLOP/s", HL_ROLE_FIGURE, HL_GFLOPS, 0, ANY_ERA },
-    { "Vect. Ratio", HL_ROLE_FIGURE, HL_VECTOR_RATIO, '%', ANY_ERA },
-    { "Vectorization Ratio", HL_ROLE_FIGURE, HL_VECTOR_RATIO, '%', ANY_ERA },
-    { "Vector Length Use", HL_ROLE_FIGURE, HL_VECTOR_EFFICIENCY, '%', ANY_ERA },
-    { "Run Count", HL_ROLE_FIGURE, HL_RUN_COUNT, 0, ANY_ERA },
-    { "Efficiency", .role = HL_ROLE_SCALING },
-    { "Potential Speed-Up", .role = HL_ROLE_SCALING, .unit = '%' },
+    { "Nb Threads", HL_COLUMN_FIGURE, HL_THREADS, 0, ANY_ERA },
+    { "Deviation (coverage)", HL_COLUMN_FIGURE, HL_COVERAGE_DEV, '%', ANY_ERA },
+    { "Deviation (cov)", HL_COLUMN_FIGURE, HL_COVERAGE_DEV, '%', ANY_ERA },
+    { "Deviation (walltime)", HL_COLUMN_FIGURE, HL_TIME_DEV, 's', ANY_ERA },
+    { "Deviation (time)", HL_COLUMN_FIGURE, HL_TIME_DEV, 's', ANY_ERA },
+    { "Deviation (tps)", HL_COLUMN_FIGURE, HL_TIME_DEV, 's', ANY_ERA },
+    { "GFLOP/s", HL_COLUMN_FIGURE, HL_GFLOPS, 0, ANY_ERA },
+    { "Vect. Ratio", HL_COLUMN_FIGURE, HL_VECTOR_RATIO, '%', ANY_ERA },
+    { "Vectorization Ratio", HL_COLUMN_FIGURE, HL_VECTOR_RATIO, '%', ANY_ERA },
+    { "Vector Length Use", HL_COLUMN_FIGURE, HL_VECTOR_EFFICIENCY, '%', ANY_ERA },
+    { "Run Count", HL_COLUMN_FIGURE, HL_RUN_COUNT, 0, ANY_ERA },
+    { "Efficiency", .role = HL_COLUMN_SCALING },
+    { "Potential Speed-Up", .role = HL_COLUMN_SCALING, .unit = '%' },
 };
 
 struct title {
@@ -160,17 +160,17 @@ static struct title parse_title(struct hl_str text)
 
 static bool is_per_run(enum hl_page_role role)
 {
-    return role == HL_ROLE_FIGURE || role == HL_ROLE_CATEGORIES || role == HL_ROLE_UNUSED;
+    return role == HL_COLUMN_FIGURE || role == HL_COLUMN_CATEGORIES || role == HL_COLUMN_UNUSED;
 }
 
 bool hl_page_is_header(const struct hl_page_row *row, enum hl_page_role role)
 {
     if (hl_page_has_figure(row))
         return false;
-    bool roles[HL_ROLES] = { false }, has_coverage = false, has_time = false;
+    bool roles[HL_COLUMN_ROLES] = { false }, has_coverage = false, has_time = false;
     for (size_t i = 0; i < row->count && i < HL_PAGE_MOST_COLUMNS; i++) {
         struct title title = parse_title(row->cells[i]);
-        if (title.stem && title.stem->role == HL_ROLE_FIGURE && title.unit) {
+        if (title.stem && title.stem->role == HL_COLUMN_FIGURE && title.unit) {
             has_coverage |=
                 title.stem->metric == HL_COVERAGE || title.stem->metric == HL_SELF_COVERAGE;
             has_time |= title.stem->metric == HL_TIME || title.stem->metric == HL_SELF_TIME;
@@ -180,7 +180,7 @@ bool hl_page_is_header(const struct hl_page_row *row, enum hl_page_role role)
     }
     /* A name and a time alone could head any table. */
     return roles[role] &&
-           (has_coverage || (has_time && (role != HL_ROLE_NAME || roles[HL_ROLE_MODULE])));
+           (has_coverage || (has_time && (role != HL_COLUMN_NAME || roles[HL_COLUMN_MODULE])));
 }
 
 /* A column that we do not know can start like one that we do. "Coverage by Callees run_0" gives
@@ -243,7 +243,7 @@ static struct hl_page_column column_of(struct hl_page_layout *layout, struct run
 
 static void index_roles(struct hl_page_layout *layout)
 {
-    for (size_t role = 0; role < HL_ROLES; role++)
+    for (size_t role = 0; role < HL_COLUMN_ROLES; role++)
         layout->first[role] = HL_NOT_FOUND;
     for (size_t i = layout->columns.count; i-- > 0;)
         layout->first[layout->columns.at[i].role] = i;
@@ -283,7 +283,7 @@ void hl_page_read_layout(struct hl_page_layout *layout, struct hl_names *names,
 static bool spans_runs(const struct hl_page_layout *layout, size_t index)
 {
     const struct hl_page_column *column = &layout->columns.at[index];
-    return column->title && (is_per_run(column->role) || column->role == HL_ROLE_UNKNOWN) &&
+    return column->title && (is_per_run(column->role) || column->role == HL_COLUMN_UNKNOWN) &&
            (!index || column[-1].title != column->title);
 }
 
@@ -323,7 +323,7 @@ bool hl_page_spread_over_runs(struct hl_page_layout *layout, struct hl_names *na
             for (column.run = 0; column.run < spread.runs.count; column.run++)
                 HL_PUSH(&spread.columns, column);
         } else if (!is_per_run(column.role) &&
-                   (column.role != HL_ROLE_UNKNOWN || !spread.columns.count)) {
+                   (column.role != HL_COLUMN_UNKNOWN || !spread.columns.count)) {
             HL_PUSH(&spread.columns, column);
         }
     }
@@ -345,7 +345,7 @@ bool hl_page_read_figure(struct hl_sheet *sheet, const struct hl_page_row *row,
 void hl_page_note_unknown_columns(const struct hl_page_layout *layout, struct hl_profile *profile)
 {
     HL_EACH (const struct hl_page_column, column, &layout->columns) {
-        if (column->role == HL_ROLE_UNKNOWN && column->title)
+        if (column->role == HL_COLUMN_UNKNOWN && column->title)
             hl_add_note(profile,
                         "The column \"%s\" is not one that hotloop knows, and is left out.",
                         hl_name_text(profile->names, column->title));

@@ -7,20 +7,20 @@
 enum { HL_PAGE_MOST_COLUMNS = 32 * HL_PAGE_MOST_RUNS };
 
 enum hl_page_role {
-    HL_ROLE_UNKNOWN,
-    HL_ROLE_UNUSED, /* known, but no metric of ours has its meaning */
-    HL_ROLE_FIGURE,
-    HL_ROLE_NAME,
-    HL_ROLE_MODULE,
-    HL_ROLE_CATEGORIES,
-    HL_ROLE_OPTIONS,
-    HL_ROLE_SOURCE,
-    HL_ROLE_LEVEL,
-    HL_ROLE_LOOP_ID,
-    HL_ROLE_FUNCTION_BLOCK, /* the id in a block of a comparison */
-    HL_ROLE_LOOP_BLOCK,
-    HL_ROLE_SCALING, /* only a scaling study has it */
-    HL_ROLES
+    HL_COLUMN_UNKNOWN,
+    HL_COLUMN_UNUSED, /* known, but no metric of ours has its meaning */
+    HL_COLUMN_FIGURE,
+    HL_COLUMN_NAME,
+    HL_COLUMN_MODULE,
+    HL_COLUMN_CATEGORIES,
+    HL_COLUMN_OPTIONS,
+    HL_COLUMN_SOURCE,
+    HL_COLUMN_LEVEL,
+    HL_COLUMN_LOOP_ID,
+    HL_COLUMN_FUNCTION_BLOCK, /* the id in a block of a comparison */
+    HL_COLUMN_LOOP_BLOCK,
+    HL_COLUMN_SCALING, /* only a scaling study has it */
+    HL_COLUMN_ROLES
 };
 
 struct hl_page_column {
@@ -33,8 +33,8 @@ struct hl_page_column {
 /* What a header row says. All zeros is empty. */
 struct hl_page_layout {
     HL_VEC(struct hl_page_column) columns;
-    hl_page_labels runs;    /* a label is 0 where the titles name no run */
-    size_t first[HL_ROLES]; /* the first column of each role, or HL_NOT_FOUND */
+    hl_page_labels runs;           /* a label is 0 where the titles name no run */
+    size_t first[HL_COLUMN_ROLES]; /* the first column of each role, or HL_NOT_FOUND */
     /* Up to MAQAO 2.20.1, the figures of a loop leave out its inner loops. */
     bool loops_exclude_inner;
 };

@@ -31,8 +31,9 @@ struct hl_profile *hl_comparison_profile(struct hl_comparison *comparison, uint3
     return comparison->unplaced;
 }
 
-void hl_comparison_locate(const struct hl_comparison *comparison, const struct hl_page_group *group,
-                          uint32_t run, struct hl_node *node)
+/* Gives a node the file and lines that a group has in a run. */
+static void locate(const struct hl_comparison *comparison, const struct hl_page_group *group,
+                   uint32_t run, struct hl_node *node)
 {
     struct hl_names *names = comparison->sheet->builder->names;
     struct hl_str ranges = hl_page_groups_ranges(comparison->groups, names, group, run);
@@ -73,7 +74,7 @@ hl_node_id hl_comparison_add_block(struct hl_comparison *comparison,
 {
     struct hl_profile *profile = hl_comparison_profile(comparison, block->run);
     node.number = block->number;
-    hl_comparison_locate(comparison, group, block->run, &node);
+    locate(comparison, group, block->run, &node);
     if (block->inferred)
         node.flags |= HL_INFERRED;
     if (block->inferred || block->run == HL_NONE)
@@ -187,7 +188,7 @@ static void join_function(struct adder *adder, const struct hl_page_block *block
     node->number = block->number;
     if (block->name)
         node->name = block->name;
-    hl_comparison_locate(adder->comparison, adder->group, block->run, node);
+    locate(adder->comparison, adder->group, block->run, node);
     add_member(adder, block->run, twin);
 }
 
@@ -269,8 +270,8 @@ static void group_the_rest(struct hl_comparison *comparison)
             uint32_t group = group_of_row[profile->nodes.at[node].pairing];
             if (group == HL_NONE || hl_map_get(&grouped, hl_pair(run, node)) != HL_NONE)
                 continue;
-            hl_comparison_locate(comparison, &comparison->groups->groups.at[group], run,
-                                 &profile->nodes.at[node]);
+            locate(comparison, &comparison->groups->groups.at[group], run,
+                   &profile->nodes.at[node]);
             HL_PUSH(&comparison->members, (struct hl_page_member){ group, run, node });
         }
     }

@@ -27,10 +27,6 @@ void hl_page_compare(struct hl_sheet *sheet, struct hl_page_groups *groups, uint
 /* The profile of a run, or that of unplaced figures for any higher number. */
 struct hl_profile *hl_comparison_profile(struct hl_comparison *comparison, uint32_t run);
 
-/* Gives a node the file and lines that a group has in a run. */
-void hl_comparison_locate(const struct hl_comparison *comparison, const struct hl_page_group *group,
-                          uint32_t run, struct hl_node *node);
-
 /* Adds the node of a block to the profile of its run, with its place and figures. */
 hl_node_id hl_comparison_add_block(struct hl_comparison *comparison,
                                    const struct hl_page_group *group,

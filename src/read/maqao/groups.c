@@ -84,8 +84,8 @@ bool hl_page_groups_header(struct hl_page_groups *groups, struct hl_sheet *sheet
                            const struct hl_page_row *row)
 {
     struct hl_page_row block = first_block(row);
-    bool of_loops = hl_page_is_header(&block, HL_ROLE_LOOP_BLOCK);
-    if (!block.count || (!of_loops && !hl_page_is_header(&block, HL_ROLE_FUNCTION_BLOCK)))
+    bool of_loops = hl_page_is_header(&block, HL_COLUMN_LOOP_BLOCK);
+    if (!block.count || (!of_loops && !hl_page_is_header(&block, HL_COLUMN_FUNCTION_BLOCK)))
         return false;
     hl_page_read_layout(&groups->layout, sheet->builder->names, &block);
 
@@ -128,12 +128,12 @@ static bool read_block(struct hl_page_groups *groups, struct hl_sheet *sheet,
     for (size_t i = 0; i < groups->layout.columns.count; i++) {
         const struct hl_page_column *column = &groups->layout.columns.at[i];
         struct hl_str cell = row->cells[start + i];
-        if (column->role == HL_ROLE_FUNCTION_BLOCK && row->tips)
+        if (column->role == HL_COLUMN_FUNCTION_BLOCK && row->tips)
             block->name = hl_intern(sheet->builder->names, row->tips[start + i]);
-        if (column->role == HL_ROLE_FUNCTION_BLOCK || column->role == HL_ROLE_LOOP_BLOCK) {
+        if (column->role == HL_COLUMN_FUNCTION_BLOCK || column->role == HL_COLUMN_LOOP_BLOCK) {
             if (!read_id(sheet, row, cell, &block->number))
                 return false;
-        } else if (column->role == HL_ROLE_FIGURE && column->measure < HL_METRICS &&
+        } else if (column->role == HL_COLUMN_FIGURE && column->measure < HL_METRICS &&
                    !hl_page_read_figure(sheet, row, column, cell,
                                         &block->figures[column->measure])) {
             return false;

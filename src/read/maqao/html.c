@@ -1,7 +1,6 @@
 /* MAQAO's web pages: one file, or the folder that holds them. */
+#include "hotloop/base/directory.h"
 #include "read/maqao/markup.h"
-
-#include <dirent.h>
 
 static const char functions_and_loops[] = "fcts_and_loops.html";
 static const char compared_functions[] = "functions.html", compared_loops[] = "loops.html";
@@ -57,11 +56,10 @@ static size_t open_results(struct report *report, const struct hl_source *root)
     struct hl_source *results = hl_source_open_in(root, "RESULTS", &ignored);
     if (!results)
         return 0;
-    struct dirent **entries = NULL;
-    int count = scandir(hl_source_path(results), &entries, NULL, alphasort);
+    struct hl_directory folders = hl_directory_list(hl_source_path(results));
     size_t found = 0;
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
+    for (size_t i = 0; i < folders.names.count; i++) {
+        const char *name = folders.names.at[i];
         struct hl_source *folder =
             name[0] == '.' ? NULL : hl_source_open_in(results, name, &ignored);
         if (folder) {
@@ -70,9 +68,8 @@ static size_t open_results(struct report *report, const struct hl_source *root)
             close_report(&other);
             hl_source_close(folder);
         }
-        free(entries[i]);
     }
-    free((void *)entries);
+    hl_directory_free(&folders);
     hl_source_close(results);
     return found;
 }

@@ -44,7 +44,7 @@ static void start(struct hl_listing *listing, struct hl_sheet *sheet, const stru
         return;
     hl_page_note_unknown_columns(layout, sheet->runs.at[0]);
     HL_RESERVE(&listing->costs, layout->runs.count);
-    HL_RESERVE(&listing->open, (HL_NEST_DEEPEST + 1) * layout->runs.count);
+    HL_RESERVE(&listing->open, (HL_PAGE_NEST_DEEPEST + 1) * layout->runs.count);
     listing->started = true;
 }
 
@@ -98,9 +98,10 @@ static bool run_has_function(const struct hl_listing *listing, size_t run)
 }
 
 /* The runs share one nest, so their coverage is weighed together. */
-static struct hl_nest_row nest_row(const struct hl_listing *listing, const struct hl_page_row *row)
+static struct hl_page_nest_row nest_row(const struct hl_listing *listing,
+                                        const struct hl_page_row *row)
 {
-    struct hl_nest_row sum = { .marker = listing->record.marker, .depth = row->depth };
+    struct hl_page_nest_row sum = { .marker = listing->record.marker, .depth = row->depth };
     for (size_t run = 0; run < listing->layout.runs.count; run++) {
         const struct hl_listing_cost *cost = &listing->costs.at[run];
         if (cost->stated) {
@@ -137,9 +138,9 @@ static void state_figures(struct hl_listing *listing, struct hl_sheet *sheet, si
         const struct hl_page_field *field = &listing->record.fields.at[i];
         struct hl_profile *profile = sheet->runs.at[column->run];
         hl_node_id node = nodes[column->run];
-        if (node != HL_NONE && column->role == HL_ROLE_FIGURE)
+        if (node != HL_NONE && column->role == HL_COLUMN_FIGURE)
             hl_state(profile, 0, node, measure_of(listing, column), field->figure);
-        else if (node != HL_NONE && column->role == HL_ROLE_CATEGORIES && !level)
+        else if (node != HL_NONE && column->role == HL_COLUMN_CATEGORIES && !level)
             state_categories(profile, node, field->text);
     }
 }
@@ -179,7 +180,7 @@ static void end_function(struct hl_listing *listing, struct hl_sheet *sheet)
 
 static uint64_t module_hash(const struct hl_listing *listing)
 {
-    struct hl_str module = text_under(listing, HL_ROLE_MODULE);
+    struct hl_str module = text_under(listing, HL_COLUMN_MODULE);
     return hl_hash_bytes(module.at, module.length);
 }
 
@@ -203,26 +204,26 @@ static void add_function(struct hl_listing *listing, struct hl_sheet *sheet,
     if (starts_over(listing, function.name))
         hl_sheet_fail(sheet, row, SECOND_TABLE);
 
-    function.options = hl_intern(names, text_under(listing, HL_ROLE_OPTIONS));
+    function.options = hl_intern(names, text_under(listing, HL_COLUMN_OPTIONS));
     function.pairing = next_pairing(listing);
-    hl_maqao_locate(names, &function, text_under(listing, HL_ROLE_SOURCE));
+    hl_maqao_locate(names, &function, text_under(listing, HL_COLUMN_SOURCE));
 
     hl_node_id *nodes = nodes_at(listing, 0);
     for (size_t run = 0; run < listing->layout.runs.count; run++) {
         nodes[run] = HL_NONE;
         if (run_has_function(listing, run)) {
             struct hl_profile *profile = sheet->runs.at[run];
-            function.module = hl_find_module(profile, text_under(listing, HL_ROLE_MODULE));
+            function.module = hl_find_module(profile, text_under(listing, HL_COLUMN_MODULE));
             nodes[run] = hl_add_node(profile, function);
         }
     }
     state_figures(listing, sheet, 0);
-    hl_nest_start(&listing->nest, nest_row(listing, row));
-    listing->lists_loops |= listing->record.marker != HL_NEST_UNMARKED;
+    hl_page_nest_start(&listing->nest, nest_row(listing, row));
+    listing->lists_loops |= listing->record.marker != HL_PAGE_NEST_UNMARKED;
 }
 
 static hl_node_id add_loop_to_run(struct hl_listing *listing, struct hl_profile *profile,
-                                  hl_node_id parent, struct hl_nest_place place)
+                                  hl_node_id parent, struct hl_page_nest_place place)
 {
     struct hl_node loop = hl_loop_node(profile, parent);
     loop.number = listing->record.number;
@@ -239,10 +240,10 @@ static void add_loop(struct hl_listing *listing, struct hl_sheet *sheet,
 {
     size_t last = listing->nest.count - 1;
     bool wanted_child = listing->nest.wants_child;
-    struct hl_nest_row loop = nest_row(listing, row);
-    struct hl_nest_place place;
-    if (!hl_nest_add(&listing->nest, loop, &place)) {
-        hl_sheet_fail(sheet, row, "loops are nested more than %d deep", HL_NEST_DEEPEST);
+    struct hl_page_nest_row loop = nest_row(listing, row);
+    struct hl_page_nest_place place;
+    if (!hl_page_nest_add(&listing->nest, loop, &place)) {
+        hl_sheet_fail(sheet, row, "loops are nested more than %d deep", HL_PAGE_NEST_DEEPEST);
         return;
     }
     if (wanted_child && place.parent != last)

@@ -23,8 +23,8 @@ struct hl_listing {
     } landmark;
 
     struct hl_page_record record;
-    struct hl_nest nest;     /* has no levels while there is no function to put loops in */
-    HL_VEC(hl_node_id) open; /* for each level of the nest and each run: a node, or HL_NONE */
+    struct hl_page_nest nest; /* has no levels while there is no function to put loops in */
+    HL_VEC(hl_node_id) open;  /* for each level of the nest and each run: a node, or HL_NONE */
     HL_VEC(struct hl_listing_cost) costs; /* of the row in hand, for each run */
 };
 

@@ -20,8 +20,8 @@ static struct hl_page_row split_boxed(struct hl_cells *cells, struct hl_str line
 
 static bool is_header(const struct hl_page_row *row)
 {
-    return row->count > 1 && hl_page_is_header(row, HL_ROLE_MODULE) &&
-           (hl_page_is_header(row, HL_ROLE_NAME) || hl_page_is_header(row, HL_ROLE_LOOP_ID));
+    return row->count > 1 && hl_page_is_header(row, HL_COLUMN_MODULE) &&
+           (hl_page_is_header(row, HL_COLUMN_NAME) || hl_page_is_header(row, HL_COLUMN_LOOP_ID));
 }
 
 static bool probe(const struct hl_source *source)
@@ -77,7 +77,7 @@ static void start_table(struct lprof *lprof, const struct hl_page_row *header)
 {
     struct hl_sheet *sheet = &lprof->sheet;
     hl_page_read_layout(&lprof->layout, sheet->builder->names, header);
-    bool of_loops = hl_page_has(&lprof->layout, HL_ROLE_LOOP_ID);
+    bool of_loops = hl_page_has(&lprof->layout, HL_COLUMN_LOOP_ID);
     uint32_t *waiting = hl_map_slot(&lprof->tables, hl_pair(lprof->label, !of_loops));
     uint32_t run = *waiting;
     *waiting = HL_NONE;
@@ -122,8 +122,8 @@ static hl_node_id find_function(struct lprof *lprof, const struct hl_page_row *r
 {
     struct hl_profile *profile = lprof->profile;
     struct hl_node function =
-        hl_function_node(hl_find_module(profile, cell_under(lprof, row, HL_ROLE_MODULE)),
-                         hl_intern(profile->names, cell_under(lprof, row, HL_ROLE_NAME)));
+        hl_function_node(hl_find_module(profile, cell_under(lprof, row, HL_COLUMN_MODULE)),
+                         hl_intern(profile->names, cell_under(lprof, row, HL_COLUMN_NAME)));
     if (!function.name)
         return hl_find_unnamed(profile, function.module);
     hl_node_id *first = hl_map_slot(&lprof->functions, hl_pair(function.module, function.name));
@@ -137,9 +137,9 @@ static hl_node_id find_function(struct lprof *lprof, const struct hl_page_row *r
 static hl_node_id add_loop(struct lprof *lprof, const struct hl_page_row *row)
 {
     struct hl_node loop = hl_loop_node(lprof->profile, find_function(lprof, row, false));
-    struct hl_str level = cell_under(lprof, row, HL_ROLE_LEVEL);
+    struct hl_str level = cell_under(lprof, row, HL_COLUMN_LEVEL);
     uint64_t number;
-    if (hl_parse_uint(cell_under(lprof, row, HL_ROLE_LOOP_ID), &number) && number < HL_NONE)
+    if (hl_parse_uint(cell_under(lprof, row, HL_COLUMN_LOOP_ID), &number) && number < HL_NONE)
         loop.number = (uint32_t)number;
     if (!hl_str_is_nocase(level, "Single") && !hl_str_is_nocase(level, "Outermost"))
         loop.flags = HL_PARENT_UNKNOWN;
@@ -150,7 +150,7 @@ static hl_node_id add_loop(struct lprof *lprof, const struct hl_page_row *row)
 static void state_figures(struct lprof *lprof, const struct hl_page_row *row, hl_node_id node,
                           const double *figures)
 {
-    struct hl_str level = cell_under(lprof, row, HL_ROLE_LEVEL);
+    struct hl_str level = cell_under(lprof, row, HL_COLUMN_LEVEL);
     bool is_loop = lprof->profile->nodes.at[node].kind == HL_LOOP;
     bool has_inner = hl_str_is_nocase(level, "Outermost") || hl_str_is_nocase(level, "InBetween");
     for (enum hl_metric metric = 0; metric < HL_METRICS; metric++) {
@@ -173,7 +173,7 @@ static bool read_figures(struct lprof *lprof, const struct hl_page_row *row, dou
         const struct hl_page_column *column = &lprof->layout.columns.at[i];
         struct hl_str cell = row->cells[i], figure = { 0 };
         hl_str_next_word(&cell, &figure); /* "0.38 [4711]" names the thread too */
-        if (column->role == HL_ROLE_FIGURE && column->measure < HL_METRICS &&
+        if (column->role == HL_COLUMN_FIGURE && column->measure < HL_METRICS &&
             !hl_page_read_figure(&lprof->sheet, row, column, figure, &figures[column->measure]))
             return false;
     }
@@ -185,11 +185,11 @@ static void take_row(struct lprof *lprof, const struct hl_page_row *row)
     double figures[HL_METRICS];
     if (!read_figures(lprof, row, figures))
         return;
-    hl_node_id node = hl_page_has(&lprof->layout, HL_ROLE_LOOP_ID)
+    hl_node_id node = hl_page_has(&lprof->layout, HL_COLUMN_LOOP_ID)
                           ? add_loop(lprof, row)
                           : find_function(lprof, row, true);
     locate(lprof->profile->names, &lprof->profile->nodes.at[node],
-           cell_under(lprof, row, HL_ROLE_SOURCE));
+           cell_under(lprof, row, HL_COLUMN_SOURCE));
     state_figures(lprof, row, node, figures);
 }
 

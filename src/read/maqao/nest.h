@@ -5,37 +5,38 @@
 
 #include "hotloop/base/number.h"
 
-enum { HL_NEST_DEEPEST = 128 };
+enum { HL_PAGE_NEST_DEEPEST = 128 };
 
-enum hl_nest_marker { HL_NEST_UNMARKED, HL_NEST_PARENT, HL_NEST_LEAF };
+enum hl_page_nest_marker { HL_PAGE_NEST_UNMARKED, HL_PAGE_NEST_PARENT, HL_PAGE_NEST_LEAF };
 
-struct hl_nest_row {
-    enum hl_nest_marker marker;
+struct hl_page_nest_row {
+    enum hl_page_nest_marker marker;
     uint32_t depth; /* HL_NONE if unknown */
     /* Coverage with and without inner loops, and the most that rounding has moved either. */
     double total, own, rounding;
 };
 
 /* The rows that later ones may lie in: the function, at level 0, and the loops that are open. */
-struct hl_nest {
-    struct hl_nest_level {
+struct hl_page_nest {
+    struct hl_page_nest_level {
         double room; /* coverage that is left for more inner loops; unknown if it cannot be told */
         double rounding;
         bool must_fill; /* `room` is all in loops, since the row's own coverage is known */
-    } levels[HL_NEST_DEEPEST + 1];
+    } levels[HL_PAGE_NEST_DEEPEST + 1];
     size_t count;
     bool wants_child; /* the last row is marked as a parent */
 };
 
-struct hl_nest_place {
+struct hl_page_nest_place {
     size_t parent; /* its level; 0 if it is not known */
     bool known;
     size_t level; /* the loop's own, which is past every level that it may lie in */
 };
 
-void hl_nest_start(struct hl_nest *nest, struct hl_nest_row function);
+void hl_page_nest_start(struct hl_page_nest *nest, struct hl_page_nest_row function);
 
-/* Returns false if the loop would lie deeper than HL_NEST_DEEPEST. */
-bool hl_nest_add(struct hl_nest *nest, struct hl_nest_row loop, struct hl_nest_place *place);
+/* Returns false if the loop would lie deeper than HL_PAGE_NEST_DEEPEST. */
+bool hl_page_nest_add(struct hl_page_nest *nest, struct hl_page_nest_row loop,
+                      struct hl_page_nest_place *place);
 
 #endif

@@ -7,13 +7,13 @@
 /* Tables of loops have a column for the name of their function, and are not of this kind. */
 static bool starts_listing(const struct hl_page_row *row)
 {
-    return hl_page_is_header(row, HL_ROLE_NAME) && !hl_page_is_header(row, HL_ROLE_LOOP_ID);
+    return hl_page_is_header(row, HL_COLUMN_NAME) && !hl_page_is_header(row, HL_COLUMN_LOOP_ID);
 }
 
 bool hl_page_starts_table(const struct hl_page_row *row)
 {
-    return starts_listing(row) || hl_page_is_header(row, HL_ROLE_FUNCTION_BLOCK) ||
-           hl_page_is_header(row, HL_ROLE_LOOP_BLOCK);
+    return starts_listing(row) || hl_page_is_header(row, HL_COLUMN_FUNCTION_BLOCK) ||
+           hl_page_is_header(row, HL_COLUMN_LOOP_BLOCK);
 }
 
 /* Takes a row without figures if it starts something new. */
@@ -98,7 +98,7 @@ static void complete(struct hl_page *page)
         if (!profile->label && sheet->runs.count > 1)
             profile->label = hl_internf(profile->names, "run %zu", run + 1);
     }
-    if (page->listing.started && hl_page_has(&page->listing.layout, HL_ROLE_SCALING))
+    if (page->listing.started && hl_page_has(&page->listing.layout, HL_COLUMN_SCALING))
         hl_state_scaling(sheet->runs.at, sheet->runs.count);
 }
 

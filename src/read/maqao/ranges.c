@@ -1,18 +1,10 @@
 #include "read/maqao/ranges.h"
+#include "read/lines.h"
 
 #include "read/lines.h"
 
 /* Files past this many in one list are inlined headers, and are not weighed. */
 enum { MOST_FILES = 64 };
-
-static bool parse_line(struct hl_str text, uint32_t *line)
-{
-    uint64_t value;
-    if (!hl_parse_uint(hl_str_trim(text), &value) || value >= HL_NONE)
-        return false;
-    *line = (uint32_t)value;
-    return true;
-}
 
 static bool parse_range(struct hl_str text, struct hl_maqao_range *range)
 {
@@ -21,7 +13,8 @@ static bool parse_range(struct hl_str text, struct hl_maqao_range *range)
         range->file = hl_str_trim(file);
     struct hl_str first = lines, last = lines;
     hl_str_split(lines, '-', &first, &last);
-    if (!range->file.length || !parse_line(first, &range->first) || !parse_line(last, &range->last))
+    if (!range->file.length || !hl_parse_id(first, &range->first) ||
+        !hl_parse_id(last, &range->last))
         return false;
     range->last = HL_MAX(range->first, range->last);
     return range->first > 0; /* Compilers give line 0 to code of their own making. */

@@ -1,13 +1,13 @@
 #include "read/maqao/record.h"
 
-enum hl_nest_marker hl_page_eat_marker(struct hl_str *label)
+enum hl_page_nest_marker hl_page_eat_marker(struct hl_str *label)
 {
     bool leaf = hl_str_starts(*label, "○");
     if (!leaf && !hl_str_starts(*label, "►") && !hl_str_starts(*label, "▼") &&
         !hl_str_starts(*label, "▶"))
-        return HL_NEST_UNMARKED;
+        return HL_PAGE_NEST_UNMARKED;
     *label = hl_str_trim(hl_str_from(*label, strlen("○")));
-    return leaf ? HL_NEST_LEAF : HL_NEST_PARENT;
+    return leaf ? HL_PAGE_NEST_LEAF : HL_PAGE_NEST_PARENT;
 }
 
 /* Where the first "(%):" of a cell of categories starts, or HL_NOT_FOUND. */
@@ -56,7 +56,7 @@ static void read_label(struct hl_page_record *record, const struct hl_page_row *
 {
     struct hl_str label = hl_page_cell(row, at);
     record->marker = hl_page_eat_marker(&label);
-    if (record->marker == HL_NEST_PARENT && !row->tips)
+    if (record->marker == HL_PAGE_NEST_PARENT && !row->tips)
         label = without_button(label);
     record->name = label;
     record->number = HL_NONE;
@@ -70,10 +70,10 @@ static void read_label(struct hl_page_record *record, const struct hl_page_row *
 /* Where the name is. A cell that was dropped before it has moved it to the left. */
 static size_t find_label(const struct hl_page_layout *layout, const struct hl_page_row *row)
 {
-    size_t column = layout->first[HL_ROLE_NAME];
+    size_t column = layout->first[HL_COLUMN_NAME];
     for (size_t at = 0; at < column; at++) {
         struct hl_str cell = hl_page_cell(row, at);
-        if (hl_page_eat_marker(&cell) != HL_NEST_UNMARKED)
+        if (hl_page_eat_marker(&cell) != HL_PAGE_NEST_UNMARKED)
             return at;
     }
     return column;
@@ -81,7 +81,7 @@ static size_t find_label(const struct hl_page_layout *layout, const struct hl_pa
 
 static bool is_over_repeats(const struct hl_page_column *column)
 {
-    return column->role == HL_ROLE_FIGURE &&
+    return column->role == HL_COLUMN_FIGURE &&
            (hl_measure_stat(column->measure) != HL_PLAIN || column->measure == HL_RUN_COUNT);
 }
 
@@ -99,25 +99,25 @@ static bool lacks_repeats(const struct hl_page_layout *layout, const struct hl_p
 {
     size_t figures = 0;
     HL_EACH (const struct hl_page_column, column, &layout->columns)
-        figures += column->role == HL_ROLE_FIGURE;
+        figures += column->role == HL_COLUMN_FIGURE;
     return hl_page_filled(row) <= figures;
 }
 
 static bool belongs_under(const struct walk *walk, const struct hl_page_column *column,
                           struct hl_str cell)
 {
-    if (!cell.length || walk->row->tips || column->role == HL_ROLE_NAME)
+    if (!cell.length || walk->row->tips || column->role == HL_COLUMN_NAME)
         return true;
     if (walk->at == walk->label)
         return false;
     switch (column->role) {
-    case HL_ROLE_MODULE:
+    case HL_COLUMN_MODULE:
         return !walk->is_loop || !hl_page_is_figure(cell);
-    case HL_ROLE_OPTIONS:
+    case HL_COLUMN_OPTIONS:
         return !hl_page_is_figure(cell) && !hl_page_holds_categories(cell);
-    case HL_ROLE_CATEGORIES:
+    case HL_COLUMN_CATEGORIES:
         return hl_page_holds_categories(cell) || hl_str_is_nocase(cell, "NA");
-    case HL_ROLE_FIGURE:
+    case HL_COLUMN_FIGURE:
         if (column->measure == HL_GFLOPS)
             return hl_page_is_figure(cell) || cell.length <= strlen("N/A");
         return !(walk->lacks_repeats && is_over_repeats(column));
@@ -151,9 +151,9 @@ static bool casts_doubt(const struct walk *walk, const struct hl_page_layout *la
 static bool is_foreign(const struct hl_page_record *record, const struct hl_page_layout *layout,
                        const struct hl_page_row *row)
 {
-    if (record->marker != HL_NEST_UNMARKED)
+    if (record->marker != HL_PAGE_NEST_UNMARKED)
         return false;
-    struct hl_str module = hl_page_cell(row, layout->first[HL_ROLE_MODULE]);
+    struct hl_str module = hl_page_cell(row, layout->first[HL_COLUMN_MODULE]);
     return !record->name.length || !hl_page_has_figure(row) || hl_str_ends(module, "%") ||
            (!module.length && hl_str_is_nocase(record->name, "total"));
 }
@@ -169,7 +169,7 @@ static bool read_fields(struct hl_page_record *record, struct hl_sheet *sheet,
         struct hl_page_field *field = &record->fields.at[i];
         size_t cell = walk.at;
         *field = (struct hl_page_field){ take_cell(&walk, column), HL_UNKNOWN };
-        if (column->role != HL_ROLE_FIGURE)
+        if (column->role != HL_COLUMN_FIGURE)
             continue;
         if (!hl_page_read_figure(sheet, row, column, field->text, &field->figure))
             return false;

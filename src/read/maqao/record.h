@@ -7,7 +7,7 @@
 
 /* Texts borrow from the row. All zeros is empty. */
 struct hl_page_record {
-    enum hl_nest_marker marker;
+    enum hl_page_nest_marker marker;
     bool is_loop;
     uint32_t number;                     /* of a loop */
     struct hl_str name;                  /* of a function */
@@ -31,7 +31,7 @@ enum hl_page_verdict hl_page_read_record(struct hl_page_record *record, struct h
                                          const struct hl_page_row *row);
 
 /* Takes the ► or ○ off the name of a row. */
-enum hl_nest_marker hl_page_eat_marker(struct hl_str *label);
+enum hl_page_nest_marker hl_page_eat_marker(struct hl_str *label);
 
 bool hl_page_holds_categories(struct hl_str cell);
 

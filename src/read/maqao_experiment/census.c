@@ -1,5 +1,6 @@
 /* Which threads a run had. lprof_categorization.csv is trusted for that: the tables of threads
  * beside it can be left from an earlier run. */
+#include "hotloop/base/directory.h"
 #include "read/maqao_experiment/experiment.h"
 
 static void read_categorization(struct hl_xp_run *run, struct hl_xp_table *table)
@@ -31,11 +32,11 @@ static void read_categorization(struct hl_xp_run *run, struct hl_xp_table *table
 /* Their tables are called lprof_functions_HOST_PID_TID.csv, and a host's name can hold "_". */
 static void list_tables(struct hl_xp_run *run)
 {
-    static const char prefix[] = "lprof_functions_";
-    hl_xp_names files = hl_xp_list(&run->xp->layout, run->folders.tables, prefix);
-    HL_EACH (const char *, file, &files) {
-        struct hl_str host = hl_str_of(*file + strlen(prefix)), pid, tid;
-        if (!hl_str_eat_end(&host, ".csv") || !hl_str_split_last(host, '_', &host, &tid) ||
+    struct hl_directory files = hl_directory_list(run->folders.tables);
+    HL_EACH (const char *, file, &files.names) {
+        struct hl_str host = hl_str_of(*file), pid, tid;
+        if (!hl_str_eat(&host, "lprof_functions_") || !hl_str_eat_end(&host, ".csv") ||
+            !hl_str_split_last(host, '_', &host, &tid) ||
             !hl_str_split_last(host, '_', &host, &pid))
             continue;
         struct hl_thread id = { .pid = hl_xp_parse_id(pid),
@@ -45,7 +46,7 @@ static void list_tables(struct hl_xp_run *run)
         if (id.pid != HL_NONE && id.tid != HL_NONE)
             HL_PUSH(&run->threads, (struct hl_xp_thread){ id, HL_UNKNOWN });
     }
-    HL_VEC_FREE(&files);
+    hl_directory_free(&files);
 }
 
 static void set_count(struct hl_profile *profile, const char *fact, size_t count)

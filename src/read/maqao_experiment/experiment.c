@@ -103,7 +103,8 @@ static bool add_run(struct hl_xp_run *run, struct hl_source *lone, struct hl_bui
     struct hl_source *opened = NULL;
     if (!lone) {
         opened = hl_xp_open_path(
-            hl_xp_path(&run->xp->layout, "%s/" HL_XP_FUNCTIONS, run->folders.tables), err);
+            hl_arena_printf(&run->xp->layout.paths, "%s/" HL_XP_FUNCTIONS, run->folders.tables),
+            err);
         if (!opened)
             return false;
     }
@@ -155,8 +156,8 @@ static bool find_run_of_table(struct hl_xp_layout *layout, const struct hl_sourc
     if (!hl_str_is(name, HL_XP_FUNCTIONS) && !hl_str_is(name, HL_XP_LOOPS))
         return false;
     struct hl_str folder = hl_str_slice(path, 0, path.length - name.length);
-    return hl_xp_find_runs(layout,
-                           folder.length ? hl_xp_path(layout, "%.*s", HL_STR_ARG(folder)) : ".");
+    return hl_xp_find_runs(
+        layout, folder.length ? hl_arena_printf(&layout->paths, "%.*s", HL_STR_ARG(folder)) : ".");
 }
 
 static bool read_input(struct hl_xp *xp, struct hl_source *source, struct hl_builder *builder,

@@ -164,8 +164,8 @@ static bool parse(struct walk *walk, struct hl_str text, const char *path, struc
 void hl_xp_read_hierarchy(struct hl_xp *xp, struct hl_profile *profile, struct hl_xp_key function)
 {
     struct hl_str module = hl_str_base_name(hl_name_str(xp->names, function.module));
-    const char *name = hl_xp_path(&xp->layout, "static_data/hierarchy/fct_%.*s_%u.json",
-                                  HL_STR_ARG(module), function.number);
+    const char *name = hl_arena_printf(&xp->layout.paths, "static_data/hierarchy/fct_%.*s_%u.json",
+                                       HL_STR_ARG(module), function.number);
     struct hl_source *source =
         hl_xp_open(profile, (struct hl_xp_file){ xp->layout.root, name, NULL });
     if (!source)

@@ -1,53 +1,11 @@
 #include "read/maqao_experiment/layout.h"
 
+#include "hotloop/base/directory.h"
 #include "read/maqao_experiment/table.h"
-
-#include <dirent.h>
-#include <sys/stat.h>
-
-const char *hl_xp_path(struct hl_xp_layout *layout, const char *format, ...)
-{
-    struct hl_buf text = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    hl_buf_vprintf(&text, format, arguments);
-    va_end(arguments);
-    const char *path = hl_arena_copy(&layout->paths, text.at, text.length);
-    hl_buf_free(&text);
-    return path;
-}
-
-static int in_natural_order(const void *a, const void *b)
-{
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-hl_xp_names hl_xp_list(struct hl_xp_layout *layout, const char *directory, const char *prefix)
-{
-    hl_xp_names names = { 0 };
-    DIR *stream = opendir(directory);
-    if (!stream)
-        return names;
-    for (const struct dirent *entry; (entry = readdir(stream));) {
-        struct hl_str name = hl_str_of(entry->d_name);
-        if (hl_str_starts(name, prefix))
-            HL_PUSH(&names, hl_arena_copy(&layout->paths, name.at, name.length));
-    }
-    closedir(stream);
-    if (names.count)
-        qsort(names.at, names.count, sizeof *names.at, in_natural_order);
-    return names;
-}
-
-bool hl_xp_is_file(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
 
 static bool holds_tables(struct hl_xp_layout *layout, const char *directory)
 {
-    return hl_xp_is_file(hl_xp_path(layout, "%s/" HL_XP_FUNCTIONS, directory));
+    return hl_is_regular_file(hl_arena_printf(&layout->paths, "%s/" HL_XP_FUNCTIONS, directory));
 }
 
 /* The directory above, if this one is really called "shared"; else NULL. */
@@ -55,8 +13,9 @@ static const char *above_shared(struct hl_xp_layout *layout, const char *directo
 {
     char *real = realpath(directory, NULL);
     struct hl_str path = hl_str_of(real);
-    const char *root =
-        hl_str_eat_end(&path, "/shared") ? hl_xp_path(layout, "%.*s", HL_STR_ARG(path)) : NULL;
+    const char *root = hl_str_eat_end(&path, "/shared")
+                           ? hl_arena_printf(&layout->paths, "%.*s", HL_STR_ARG(path))
+                           : NULL;
     free(real);
     return root;
 }
@@ -74,7 +33,7 @@ static void add_run(struct hl_xp_layout *layout, const char *tables, uint32_t nu
 {
     const char *facts = layout->root;
     if (facts && number != HL_NONE)
-        facts = hl_xp_path(layout, "%s/shared/run_%u", layout->root, number);
+        facts = hl_arena_printf(&layout->paths, "%s/shared/run_%u", layout->root, number);
     HL_PUSH(&layout->runs, (struct hl_xp_folders){ number, tables, facts });
 }
 
@@ -87,17 +46,19 @@ static bool is_unnumbered_run(const char *folder)
 /* A run that lacks its table is listed, so that the reader can tell the user of it. */
 static bool find_runs_in(struct hl_xp_layout *layout, const char *shared)
 {
-    hl_xp_names folders = hl_xp_list(layout, shared, "lprof");
+    struct hl_directory folders = hl_directory_list(shared);
     bool any = false;
-    HL_EACH (const char *, folder, &folders) {
-        const char *tables = hl_xp_path(layout, "%s/%s", shared, *folder);
+    HL_EACH (const char *, folder, &folders.names) {
+        if (!hl_str_starts(hl_str_of(*folder), "lprof"))
+            continue;
+        const char *tables = hl_arena_printf(&layout->paths, "%s/%s", shared, *folder);
         uint32_t number = run_number(*folder);
         if (number != HL_NONE || (is_unnumbered_run(*folder) && holds_tables(layout, tables))) {
             add_run(layout, tables, number);
             any = any || holds_tables(layout, tables);
         }
     }
-    HL_VEC_FREE(&folders);
+    hl_directory_free(&folders);
     if (!any)
         layout->runs.count = 0;
     return any;
@@ -108,16 +69,16 @@ bool hl_xp_find_runs(struct hl_xp_layout *layout, const char *directory)
     struct hl_str given = hl_str_of(directory);
     while (given.length > 1 && hl_str_eat_end(&given, "/"))
         continue;
-    directory = hl_xp_path(layout, "%.*s", HL_STR_ARG(given));
+    directory = hl_arena_printf(&layout->paths, "%.*s", HL_STR_ARG(given));
 
     layout->root = directory;
-    if (find_runs_in(layout, hl_xp_path(layout, "%s/shared", directory)))
+    if (find_runs_in(layout, hl_arena_printf(&layout->paths, "%s/shared", directory)))
         return true;
     if (!holds_tables(layout, directory)) {
         layout->root = above_shared(layout, directory);
         return find_runs_in(layout, directory);
     }
-    layout->root = above_shared(layout, hl_xp_path(layout, "%s/..", directory));
+    layout->root = above_shared(layout, hl_arena_printf(&layout->paths, "%s/..", directory));
     char *real = realpath(directory, NULL);
     add_run(layout, directory, run_number(real));
     free(real);
@@ -128,14 +89,15 @@ const char *hl_xp_find_page(struct hl_xp_layout *layout)
 {
     if (!layout->root)
         return NULL;
-    const char *results = hl_xp_path(layout, "%s/RESULTS", layout->root), *page = NULL;
-    hl_xp_names folders = hl_xp_list(layout, results, "");
-    for (size_t i = 0; i < folders.count && !page; i++) {
-        const char *path = hl_xp_path(layout, "%s/%s/fcts_and_loops.html", results, folders.at[i]);
-        if (hl_str_ends(hl_str_of(folders.at[i]), "_html") && hl_xp_is_file(path))
+    const char *results = hl_arena_printf(&layout->paths, "%s/RESULTS", layout->root), *page = NULL;
+    struct hl_directory folders = hl_directory_list(results);
+    for (size_t i = 0; i < folders.names.count && !page; i++) {
+        const char *path = hl_arena_printf(&layout->paths, "%s/%s/fcts_and_loops.html", results,
+                                           folders.names.at[i]);
+        if (hl_str_ends(hl_str_of(folders.names.at[i]), "_html") && hl_is_regular_file(path))
             page = path;
     }
-    HL_VEC_FREE(&folders);
+    hl_directory_free(&folders);
     return page;
 }
 

@@ -29,16 +29,6 @@ bool hl_xp_find_runs(struct hl_xp_layout *layout, const char *directory);
 /* The path of the experiment's page of functions and loops, or NULL. */
 const char *hl_xp_find_page(struct hl_xp_layout *layout);
 
-/* A path that lives as long as the layout. */
-HL_PRINTF(2, 3) const char *hl_xp_path(struct hl_xp_layout *layout, const char *format, ...);
-
-typedef HL_VEC(const char *) hl_xp_names;
-
-/* The names in a directory that start with `prefix`, in natural order: run_9 before run_10. */
-hl_xp_names hl_xp_list(struct hl_xp_layout *layout, const char *directory, const char *prefix);
-
-bool hl_xp_is_file(const char *path);
-
 void hl_xp_layout_free(struct hl_xp_layout *layout);
 
 #endif

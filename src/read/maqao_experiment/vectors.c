@@ -39,9 +39,9 @@ static void read_table_of_loop(const struct hl_xp_run *run, struct hl_xp_code *l
     struct hl_str module = loop->key.module == xp->binary
                                ? HL_STR("binary")
                                : hl_str_base_name(hl_name_str(xp->names, loop->key.module));
-    const char *name = hl_xp_path(&xp->layout, "%scqa/%.*s_%u_cqa.csv",
-                                  run->folders.number == HL_NONE ? "" : "static_data/",
-                                  HL_STR_ARG(module), loop->key.number);
+    const char *name = hl_arena_printf(&xp->layout.paths, "%scqa/%.*s_%u_cqa.csv",
+                                       run->folders.number == HL_NONE ? "" : "static_data/",
+                                       HL_STR_ARG(module), loop->key.number);
     struct hl_xp_table table;
     if (!hl_xp_open_table(&table, run->profile, (struct hl_xp_file){ xp->layout.root, name, NULL },
                           "path ID"))

@@ -39,7 +39,7 @@ static uint32_t find_file(struct perf_files *files, hl_name path, hl_name build_
     uint32_t *file = hl_map_slot(&files->by_identity, hl_pair(path, build_id));
     if (*file == HL_NONE) {
         *file = (uint32_t)files->all.count;
-        HL_PUSH(&files->all, (struct perf_file){ path, build_id, HL_NONE, ROLE_UNKNOWN });
+        HL_PUSH(&files->all, (struct perf_mapped_file){ path, build_id, HL_NONE, ROLE_UNKNOWN });
     }
     return *file;
 }
@@ -80,7 +80,7 @@ static void map_in_kernel(struct perf_files *files, struct perf_mapping mapping,
 }
 
 /* The kernel maps the program before any other code. */
-static void learn_role(struct perf_file *file, struct perf_process *process)
+static void learn_role(struct perf_mapped_file *file, struct perf_process *process)
 {
     if (process->program == PROGRAM_IS_NEXT) {
         file->role = ROLE_PROGRAM;
@@ -158,7 +158,7 @@ void hl_perf_list_build_id(struct perf_files *files, const struct perf_record *r
 hl_module_id hl_perf_module_of_file(struct perf_files *files, uint32_t file_number)
 {
     struct hl_profile *profile = files->profile;
-    struct perf_file *file = &files->all.at[file_number];
+    struct perf_mapped_file *file = &files->all.at[file_number];
     if (file->module != HL_NONE)
         return file->module;
     file->module = hl_find_module(profile, hl_name_str(profile->names, file->path));
@@ -183,7 +183,7 @@ hl_module_id hl_perf_kernel_module(struct perf_files *files)
 
 void hl_perf_describe_modules(const struct perf_files *files)
 {
-    HL_EACH (const struct perf_file, file, &files->all) {
+    HL_EACH (const struct perf_mapped_file, file, &files->all) {
         if (file->module == HL_NONE)
             continue;
         struct hl_module *module = &files->profile->modules.at[file->module];

@@ -5,7 +5,7 @@
 #include "read/perf_data/format.h"
 #include "read/perf_data/tasks.h"
 
-struct perf_file {
+struct perf_mapped_file {
     hl_name path, build_id;
     hl_module_id module; /* HL_NONE until it is needed */
     enum { ROLE_UNKNOWN, ROLE_LIBRARY, ROLE_PROGRAM } role;
@@ -14,7 +14,7 @@ struct perf_file {
 /* Start with `profile` set, and all else zero. */
 struct perf_files {
     struct hl_profile *profile;
-    HL_VEC(struct perf_file) all;
+    HL_VEC(struct perf_mapped_file) all;
     struct hl_map by_identity;       /* path and build id */
     struct hl_map listed_ids;        /* from a path to the build id that perf lists for it */
     struct perf_space *kernel_space; /* its modules; all other addresses are its own */

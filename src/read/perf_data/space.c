@@ -1,4 +1,5 @@
 #include "read/perf_data/space.h"
+#include "hotloop/base/search.h"
 
 #include <string.h>
 
@@ -25,17 +26,14 @@ static struct perf_space *unshared(struct perf_space **space)
     return copy;
 }
 
+static uint64_t mapping_end(const void *mappings, size_t index)
+{
+    return ((const struct perf_mapping *)mappings)[index].end;
+}
+
 static size_t first_ending_after(const struct perf_space *space, uint64_t address)
 {
-    size_t low = 0, high = space->mappings.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (space->mappings.at[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return hl_first_above(space->mappings.at, space->mappings.count, mapping_end, address);
 }
 
 void hl_perf_space_map(struct perf_space **space, struct perf_mapping mapping, uint32_t version)

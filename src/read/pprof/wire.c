@@ -2,7 +2,7 @@
 
 enum wire_type { VARINT = 0, FIXED_64 = 1, LENGTH = 2, FIXED_32 = 5 };
 
-bool hl_wire_take_integer(struct hl_str *rest, uint64_t *value)
+static bool take_integer(struct hl_str *rest, uint64_t *value)
 {
     enum { LONGEST = 10 };
     *value = 0;
@@ -20,13 +20,13 @@ bool hl_wire_take_field(struct hl_str *rest, struct hl_wire_field *field)
 {
     struct hl_str after = *rest;
     uint64_t tag, length = 0;
-    if (!hl_wire_take_integer(&after, &tag))
+    if (!take_integer(&after, &tag))
         return false;
     *field = (struct hl_wire_field){ .number = tag >> 3, .has_bytes = (tag & 7) == LENGTH };
     switch (tag & 7) {
     case VARINT:
     case LENGTH:
-        if (!hl_wire_take_integer(&after, field->has_bytes ? &length : &field->value))
+        if (!take_integer(&after, field->has_bytes ? &length : &field->value))
             return false;
         break;
     case FIXED_64: /* No field that is read has a fixed size. */
@@ -60,7 +60,7 @@ bool hl_wire_append(hl_wire_list *list, const struct hl_wire_field *field)
         return true;
     }
     struct hl_str packed = field->bytes;
-    for (uint64_t value; hl_wire_take_integer(&packed, &value);)
+    for (uint64_t value; take_integer(&packed, &value);)
         HL_PUSH(list, value);
     return !packed.length;
 }

@@ -11,8 +11,7 @@ struct hl_wire_field {
     struct hl_str bytes;
 };
 
-/* Each takes one item off `rest`. At the end, or if it is malformed or cut, `rest` stays as is. */
-bool hl_wire_take_integer(struct hl_str *rest, uint64_t *value);
+/* Takes one off `rest`. At the end, or if it is malformed or cut, `rest` stays as is. */
 bool hl_wire_take_field(struct hl_str *rest, struct hl_wire_field *field);
 
 /* Sets values[N] to the message's integer field N, or to 0. Returns false if it is malformed. */

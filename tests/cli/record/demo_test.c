@@ -10,7 +10,7 @@ static void check_demo(struct fixture *fixture, const char *path)
     assert_true(profile->events.at[profile->default_event].has_stacks);
     assert_true(profile->slice_time > 0);
     assert_near(figure_of(profile, function, HL_THREADS), 2, 0);
-    assert_non_null(hl_code_of(profile, function));
+    assert_non_null(code_of(profile, function));
     assert_text(hl_name_str(profile->names, hl_profile_fact(profile, HL_FACT_HOST)), "demo");
 
     const struct hl_carried_source *source =

@@ -5,11 +5,6 @@
 
 #include <signal.h>
 
-static const char *fact_of(const struct hl_profile *profile, const char *key)
-{
-    return hl_name_text(profile->names, hl_profile_fact(profile, key));
-}
-
 static void a_pack_has_names_stacks_and_code_after_the_binary_is_gone(void **state)
 {
     struct fixture *fixture = *state;
@@ -26,7 +21,7 @@ static void a_pack_has_names_stacks_and_code_after_the_binary_is_gone(void **sta
     hl_node_id crunch = function_named(profile, "crunch");
     assert_true(figure_of(profile, crunch, HL_COVERAGE) > 50);
     assert_true(figure_of(profile, function_named(profile, "main"), HL_TOTAL_COVERAGE) > 50);
-    assert_non_null(hl_code_of(profile, crunch));
+    assert_non_null(code_of(profile, crunch));
     assert_true(profile->modules.at[profile->nodes.at[crunch].module].build_id);
     assert_string_equal(fact_of(profile, HL_FACT_COMMAND), "./app fast");
     assert_contains(fact_of(profile, "sampling"), "1500 Hz");

@@ -71,11 +71,11 @@ static void the_facts_and_the_summary_name_the_slowest_rank_and_host(void **stat
 {
     add_three_ranks(*state);
     const struct hl_profile *job = given_job(*state);
-    assert_text(fact_of(job, HL_FACT_HOST), "n1 and 1 more");
-    assert_text(fact_of(job, HL_FACT_THREADS), "3");
-    assert_text(fact_of(job, "in MPI"), "44.4% of the cost, with its waiting");
-    assert_contains(fact_of(job, "slowest rank").at, "2 on n2, with 1.80x the mean work");
-    assert_contains(fact_of(job, "slowest host").at, "n2, with 1.80x");
+    assert_string_equal(fact_of(job, HL_FACT_HOST), "n1 and 1 more");
+    assert_string_equal(fact_of(job, HL_FACT_THREADS), "3");
+    assert_string_equal(fact_of(job, "in MPI"), "44.4% of the cost, with its waiting");
+    assert_contains(fact_of(job, "slowest rank"), "2 on n2, with 1.80x the mean work");
+    assert_contains(fact_of(job, "slowest host"), "n2, with 1.80x");
     assert_contains(must_run(*state, HOTLOOP " summary $S/job"),
                     "rank 2 does 1.8x the mean work of 3 ranks. It is on n2.");
 }

@@ -9,11 +9,6 @@ static const char *text_of(const struct hl_profile *profile, hl_name name)
     return hl_name_text(profile->names, name);
 }
 
-static const char *fact_of(const struct hl_profile *profile, const char *key)
-{
-    return text_of(profile, hl_profile_fact(profile, key));
-}
-
 static struct hl_profile *given_four_threads(struct fixture *fixture)
 {
     given_path(fixture, SCALING);

@@ -1,15 +1,9 @@
 /* Listings as perf saves them. All figures are made up. */
-#include "support/fixture.h"
+#include "support/functions.h"
 
 static double figure(const struct hl_profile *profile, const char *function, hl_measure measure)
 {
     return figure_of(profile, function_named(profile, function), measure);
-}
-
-static const char *module_of(const struct hl_profile *profile, const char *function)
-{
-    const struct hl_node *node = &profile->nodes.at[function_named(profile, function)];
-    return hl_name_text(profile->names, hl_module_name(profile, node));
 }
 
 static const char *default_event_of(const struct hl_profile *profile)

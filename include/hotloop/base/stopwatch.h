@@ -1,6 +1,6 @@
 /* Measuring how long things take. */
-#ifndef HOTLOOP_BASE_CLOCK_H
-#define HOTLOOP_BASE_CLOCK_H
+#ifndef HOTLOOP_BASE_STOPWATCH_H
+#define HOTLOOP_BASE_STOPWATCH_H
 
 #include <time.h>
 
