@@ -234,6 +234,9 @@ double hl_figure_in_command(const struct hl_figures *figures, hl_node_id node, h
     if (!part || !hl_measure_adds(measure))
         return HL_UNKNOWN;
     double whole = amount_for(find_part(division, node, SEVERAL), metric);
+    /* A figure that is stated only for the function cannot be divided. */
+    if (whole == 0)
+        return value == 0 ? 0 : HL_UNKNOWN;
     /* In this order, counts and samples stay whole numbers. */
-    return whole != 0 ? value / whole * amount_for(part, metric) : value;
+    return value / whole * amount_for(part, metric);
 }

@@ -95,6 +95,24 @@ static void every_grouping_has_the_same_total(void **state)
     for_all_views(check_totals);
 }
 
+static void a_figure_that_cannot_be_divided_is_not_given_whole_to_each_command(void **state)
+{
+    struct fixture *fixture = *state;
+    const struct hl_profile *profile =
+        given_text(fixture, "# Samples: 4K of event 'cycles'\n"
+                            "# Overhead  Samples  Command  Shared Object  Symbol\n"
+                            "    30.00%       90  ocean    libm.so.6      [.] exp\n"
+                            "    10.00%       20  ice      libm.so.6      [.] exp\n");
+    hl_node_id shared = function_named(profile, "exp");
+    hl_name ice = hl_intern(profile->names, HL_STR("ice"));
+    struct hl_figures figures;
+    hl_figures_make(&figures, profile, &(struct hl_query){ 0 });
+    assert_near(hl_figure(&figures, shared, HL_SAMPLES), 90 + 20, 0);
+    assert_near(hl_figure_in_command(&figures, shared, ice, HL_COVERAGE), 10, 1e-9);
+    assert_unknown(hl_figure_in_command(&figures, shared, ice, HL_SAMPLES));
+    hl_figures_free(&figures);
+}
+
 static void check_functions(const struct hl_profile *profile, const struct imaginary *run)
 {
     EACH_FUNCTION_WITH_COST (function, run)
@@ -126,6 +144,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(children_never_exceed_their_parent),
         cmocka_unit_test(every_grouping_has_the_same_total),
+        FIXTURE_TEST(a_figure_that_cannot_be_divided_is_not_given_whole_to_each_command),
         FIXTURE_TEST(every_format_gives_back_the_run_that_it_was_made_from),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
