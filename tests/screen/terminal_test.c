@@ -138,9 +138,9 @@ static void wide_and_control_characters_leave_the_columns_in_line(void **state)
                   HL_STR("Name\tModule\tCoverage (%)\n"
                          "計算する\ta.out\t60.00\n"
                          "eightcol\ta.out\t30.00\n"
-                         "a\033[2Jb\ta.out\t10.00\n"));
+                         "a\033cb\ta.out\t10.00\n"));
     start_hotloop(term, "~/wide.txt", "80x24");
-    expect_line(term, "a\\?\\[2Jb +10.00");
+    expect_line(term, "a\\?cb +10.00");
     const char *screen = screen_text(term);
     const char *wide = strstr(screen, "○ 計算する") + strlen("○ 計算する");
     const char *narrow = strstr(screen, "○ eightcol") + strlen("○ eightcol");
