@@ -138,14 +138,6 @@ void hl_item_repeats(const struct hl_groups *groups, struct hl_item item, uint32
                      &(struct hl_located_item){ groups, item }, out);
 }
 
-void hl_total_repeats(const struct hl_tree *tree, uint32_t run, enum hl_metric metric,
-                      hl_repeat_list *out)
-{
-    out->count = 0;
-    if (hl_known(hl_run_total(tree, run, metric)))
-        list_repeats(&tree->study->runs.at[run], metric, hl_figure_of_total, tree, out);
-}
-
 static struct hl_moments moments_in(const struct hl_tree *tree, uint32_t run, enum hl_metric metric,
                                     hl_figure_source *figure, const void *context)
 {

@@ -1,4 +1,5 @@
 /* Verdicts, parts of a difference, repeats, and functions that were inlined. */
+#include "compare/repeats.h"
 #include "hotloop/compare/difference.h"
 #include "hotloop/compare/inlined.h"
 #include "support/runs.h"
@@ -117,8 +118,7 @@ static void repeats_list_their_outliers_and_count_absence_as_zero(void **state)
         assert_int_equal(repeats.at[i].outlier, i == 3);
     assert_near(hl_item_value(&runs->groups, item_named(runs, "rare"), 0, HL_TIME), 0.2, 1e-12);
     assert_near(hl_item_value(&runs->groups, item_named(runs, "rare"), 0, HL_RUN_COUNT), 1, 0);
-    hl_total_repeats(&runs->tree, 0, HL_TIME, &repeats);
-    assert_near(repeats.at[0].value, 11, 0);
+    assert_near(hl_figure_of_total(&runs->tree, 0, HL_TIME), 11, 0);
     HL_VEC_FREE(&repeats);
 }
 

@@ -49,11 +49,9 @@ struct hl_repeat {
 
 typedef HL_VEC(struct hl_repeat) hl_repeat_list;
 
-/* These empty `out` first, and leave it so unless the repeats were loaded one by one. A repeat
+/* Empties `out` first, and leaves it so unless the repeats were loaded one by one. A repeat
  * without the figure counts as 0 if the metric adds, and is left out otherwise. */
 void hl_item_repeats(const struct hl_groups *groups, struct hl_item item, uint32_t run,
                      enum hl_metric metric, hl_repeat_list *out);
-void hl_total_repeats(const struct hl_tree *tree, uint32_t run, enum hl_metric metric,
-                      hl_repeat_list *out);
 
 #endif
