@@ -162,11 +162,15 @@ static void a_function_that_starts_with_inlined_code_is_located_in_its_own_file(
         given_text(*state, "events: Ir\n"
                            "fl=iterator.h\nfn=sum\n1073 1\n1074 1\nfi=x.cpp\n6 1\n"
                            "fl=iterator.h\nfn=sort\n1073 1\nfi=algo.h\n90 1\n80 1\nfi=less.h\n7 1\n"
+                           "fl=set.h\nfn=~Set\n5 1\nfi=/usr/include/c++/12/vector\n70 1\n71 1\n"
                            "fl=algo.h\nfn=apply\n20 1\nfi=x.cpp\n12 1\n13 1\nfe=algo.h\n21 1\n");
     static const struct {
         const char *function, *file;
         uint32_t line;
-    } homes[] = { { "sum", "x.cpp", 6 }, { "sort", "algo.h", 90 }, { "apply", "algo.h", 20 } };
+    } homes[] = { { "sum", "x.cpp", 6 },
+                  { "sort", "algo.h", 90 },
+                  { "~Set", "set.h", 5 },
+                  { "apply", "algo.h", 20 } };
     for (size_t i = 0; i < HL_COUNT_OF(homes); i++) {
         const struct hl_node *node = &profile->nodes.at[function_named(profile, homes[i].function)];
         assert_string_equal(hl_name_text(profile->names, node->file), homes[i].file);

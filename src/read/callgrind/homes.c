@@ -20,6 +20,18 @@ static bool is_header(const struct hl_profile *profile, hl_name file)
     return file && hl_is_header_file(hl_name_str(profile->names, file));
 }
 
+static bool is_of_system(const struct hl_profile *profile, hl_name file)
+{
+    struct hl_str path = hl_name_str(profile->names, file);
+    return hl_str_starts(path, "/usr/include/") || hl_str_has(path, "/include/c++/");
+}
+
+/* The system's headers are inlined into a program's, seldom the reverse. */
+static bool can_move(const struct hl_profile *profile, hl_name from, hl_name to)
+{
+    return is_header(profile, from) && (is_of_system(profile, from) || !is_of_system(profile, to));
+}
+
 static void count_line(struct homes *homes, hl_node_id function, const struct hl_place *place)
 {
     uint32_t *last = &homes->last[function];
@@ -38,7 +50,8 @@ static void count_line(struct homes *homes, hl_node_id function, const struct hl
 static bool is_likelier(const struct hl_profile *profile, const struct share *a,
                         const struct share *b)
 {
-    return is_header(profile, b->file) && is_header(profile, a->file) && a->lines >= b->lines;
+    return can_move(profile, b->file, a->file) && is_header(profile, a->file) &&
+           a->lines >= b->lines;
 }
 
 void hl_callgrind_find_homes(struct hl_profile *profile)
@@ -51,9 +64,10 @@ void hl_callgrind_find_homes(struct hl_profile *profile)
     }
     uint32_t *best = hl_alloc_indexes(profile->nodes.count);
     for (hl_node_id id = 0; id < profile->nodes.count; id++) {
-        hl_name entry = profile->nodes.at[id].file;
-        if (homes.last[id] < homes.shares.count && homes.shares.at[homes.last[id]].file != entry &&
-            is_header(profile, entry))
+        if (homes.last[id] >= homes.shares.count)
+            continue;
+        hl_name entry = profile->nodes.at[id].file, last = homes.shares.at[homes.last[id]].file;
+        if (last != entry && can_move(profile, entry, last))
             best[id] = homes.last[id];
     }
     /* Backwards, so that the file of the entry wins a tie. */
