@@ -15,7 +15,8 @@ files) bytes=102400 ;;
 *) bytes=204800 ;;
 esac
 
-if FUZZ_TARGET=$target "$directory/fuzzer" "$length" -max_len=$bytes -timeout=20 \
+# With as much code as a reader reaches, the entropic schedule takes over half of the time.
+if FUZZ_TARGET=$target "$directory/fuzzer" "$length" -max_len=$bytes -timeout=60 -entropic=0 \
     -print_final_stats=1 -artifact_prefix="$directory/found/$target-" \
     "$directory/corpus/$target" "$directory/seeds/$kind" >"$log" 2>&1; then
     printf 'ok    %-18s %s inputs\n' "$target" "$(sed -n 's/^stat::number_of_executed_units: *//p' "$log")"
