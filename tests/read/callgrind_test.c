@@ -192,6 +192,15 @@ static void functions_that_come_again_and_again_add_up_in_little_room(void **sta
     assert_true(profile->events.at[0].costs.count < (size_t)4 * FUNCTIONS);
 }
 
+static void a_count_of_calls_past_64_bits_is_no_number(void **state)
+{
+#define REPORT "printf 'events: Ir\\nfn=f\\n1 3\\ncfn=g\\ncalls=%s 1\\n1 5\\n' | %s report - 2>&1"
+    struct scratch *scratch = &((struct fixture *)*state)->scratch;
+    const char *with_a_word = run_shell(scratch, REPORT, "many", HOTLOOP).out;
+    assert_string_equal(run_shell(scratch, REPORT, "1e308", HOTLOOP).out, with_a_word);
+    assert_string_not_equal(run_shell(scratch, REPORT, "4", HOTLOOP).out, with_a_word);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +217,7 @@ int main(void)
         FIXTURE_TEST(files_of_two_processes_are_not_added_up),
         FIXTURE_TEST(a_function_that_starts_with_inlined_code_is_located_in_its_own_file),
         FIXTURE_TEST(functions_that_come_again_and_again_add_up_in_little_room),
+        FIXTURE_TEST(a_count_of_calls_past_64_bits_is_no_number),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

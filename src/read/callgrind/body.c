@@ -166,7 +166,11 @@ bool hl_callgrind_take_setting(struct hl_callgrind_body *body, struct hl_str key
         struct hl_str calls = { 0 };
         hl_str_next_word(&value, &calls);
         body->calls = 0;
-        return hl_parse_number(calls, &body->calls);
+        double count;
+        if (!hl_parse_number(calls, &count) || fabs(count) > 0x1p64) /* the counters have 64 bits */
+            return false;
+        body->calls = count;
+        return true;
     }
     if (hl_str_is(key, "cfn"))
         return parse_name(body, FUNCTIONS, value, &body->callee.function);
