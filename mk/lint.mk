@@ -34,6 +34,8 @@ lint-gcc lint-clang: lint-%:
 
 objects: $(patsubst %.c,$(BUILD)/%.o,$(filter %.c,$(CODE)))
 
+$(BUILD)/tests/analysis/programs/%.o: SOURCE_FLAGS += -fopenmp
+
 lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(CODE)))
 
 # Even with --quiet it counts the warnings that it hid, so its output shows only on failure.

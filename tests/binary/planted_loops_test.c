@@ -84,7 +84,8 @@ static void c_loops_have_their_lines_and_nest_under_clang(void **state)
 static void split_dwarf_and_link_time_optimisation_give_the_same_loops(void **state)
 {
     check_c_loops(given_build(state, "gcc -O2 -gsplit-dwarf", C_SOURCE));
-    check_c_loops(given_build(state, "gcc -O2 -flto", C_SOURCE));
+    /* In a copy made for constant arguments, gcc 15 leaves the `for` line out of the loop. */
+    check_c_loops(given_build(state, "gcc -O2 -flto -fno-ipa-cp", C_SOURCE));
 }
 
 static void aarch64_gives_the_same_loops(void **state)

@@ -177,7 +177,8 @@ static bool say_if_in_own_code(const struct hl_inquiry *inquiry, struct hl_draft
         return false;
     double before = amount_with_lines(inquiry->tree, inquiry->baseline);
     double after = amount_with_lines(inquiry->tree, inquiry->run);
-    if (!before || !after || fabs((after - before) / inquiry->difference.delta - 1) > flat ||
+    if (before == 0 || after == 0 ||
+        fabs((after - before) / inquiry->difference.delta - 1) > flat ||
         before > (1 - least_rest) * total_of(inquiry, inquiry->baseline))
         return false;
     hl_say(inquiry, draft, "The %s is in code with source lines (%s to %s)", gain_or_loss(inquiry),
