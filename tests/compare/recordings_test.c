@@ -14,9 +14,12 @@ static void given_build(struct runs *runs, const char *compiler, const char *sou
     hl_buf_printf(&name, "build-%zu", runs->fixture.study.runs.count);
     hl_buf_printf(&command, "%s -g -fopenmp %s", compiler, source);
     const char *program = build_program(&runs->fixture, name.at, command.at);
+    /* The seconds of two threads depend on how many cores the machine has free. */
+    hl_buf_cut(&command, 0);
+    hl_buf_printf(&command, "env OMP_NUM_THREADS=1 %s", program);
+    given_recording(&runs->fixture, command.at);
     hl_buf_free(&name);
     hl_buf_free(&command);
-    given_recording(&runs->fixture, program);
 }
 
 /* The innermost hot function or loop that starts on the line in the first run, or HL_NONE. */
