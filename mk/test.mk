@@ -15,6 +15,7 @@ test: $(PROGRAM) $(TESTS)
 	@scripts/run-tests.sh $(JOBS) $(TESTS)
 
 ## make sanitize     run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+sanitize: export LSAN_OPTIONS := suppressions='$(CURDIR)/tests/leaks.supp':print_suppressions=0
 sanitize:
 	@$(MAKE) $(IN_PARALLEL) test BUILD=$(BUILD)/san CFLAGS='-O1 -g $(SANITIZERS)'
 

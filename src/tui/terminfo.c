@@ -141,7 +141,10 @@ static void add_installed_database(void)
 
 SCREEN *hl_terminfo_start(FILE *keyboard)
 {
-    add_installed_database();
+    static bool started;
+    if (!started)
+        add_installed_database();
+    started = true;
     int status;
     if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
         return start_with_fallback(keyboard);

@@ -31,7 +31,7 @@ HL_PRINTF(2, 3) static const char *tmux(struct terminal *term, const char *forma
     struct outcome outcome = run_shell(
         &term->scratch,
         "home='%s'; exec env -i HOME=\"$home\" PATH=\"$home/.bin:$PATH\" LANG=C.UTF-8 "
-        "SHELL=/bin/sh "
+        "SHELL=/bin/sh LSAN_OPTIONS=\"$LSAN_OPTIONS\" "
         "ASAN_OPTIONS=\"$ASAN_OPTIONS\" tmux -u -f \"$home/.tmux.conf\" -S \"$home/.tmux\" %s",
         scratch_path(&term->scratch, ""), words.at);
     if (outcome.status != 0)

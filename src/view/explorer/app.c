@@ -118,6 +118,9 @@ static void draw_last_line(struct hl_app *app, struct hl_canvas *canvas)
 
 void hl_app_draw(struct hl_app *app, struct hl_canvas *canvas)
 {
+    /* Any screen may draw rows, and any key may have moved the text. */
+    const struct hl_buf *wanted = &app->view.filter.text;
+    app->table.highlight = hl_buf_str(wanted->length ? wanted : &app->search);
     int height = canvas->height;
     app->width = canvas->width;
     app->ascii = canvas->ascii;

@@ -37,8 +37,6 @@ static void draw_tree_and_pane(struct hl_app *app, struct hl_canvas *canvas)
 void hl_browser_draw(struct hl_app *app, struct hl_canvas *canvas)
 {
     enum { LEAST_FOR_HEADINGS = 4, LEAST_FOR_TOTALS = 9 };
-    const struct hl_filter *filter = &app->view.filter;
-    app->table.highlight = hl_buf_str(filter->text.length ? &filter->text : &app->search);
     hl_draw_header(canvas, &app->header, &app->table);
     if (canvas->height >= LEAST_FOR_HEADINGS)
         hl_draw_headings(canvas, &app->table);
@@ -51,8 +49,8 @@ void hl_browser_draw(struct hl_app *app, struct hl_canvas *canvas)
     app->pane_showing = false;
     hl_new_line(canvas);
     hl_puts(canvas, HL_ROLE_WARNING,
-            hl_filter_is_set(filter) ? "  Nothing passes the filter. Esc clears it."
-                                     : "  There is no cost here.");
+            hl_filter_is_set(&app->view.filter) ? "  Nothing passes the filter. Esc clears it."
+                                                : "  There is no cost here.");
 }
 
 /* Whether the action has anything to show for these runs. */
