@@ -166,15 +166,10 @@ static enum hl_effect act_in_picker(void *self, enum hl_action action)
         picker->marked.count = 0;
         return HL_EFFECT_DRAW;
     case HL_DO_CLOSE:
-    case HL_DO_QUIT:
         return HL_EFFECT_QUIT;
-    case HL_DO_REDRAW:
-        return HL_EFFECT_REPAINT;
-    case HL_DO_SUSPEND:
-        return HL_EFFECT_SUSPEND;
     default:
         hl_list_move(&picker->list, picker->finder.found.count, action);
-        return HL_EFFECT_DRAW;
+        return hl_effect_of(action);
     }
 }
 

@@ -15,6 +15,9 @@ enum hl_effect {
     HL_EFFECT_QUIT
 };
 
+/* Quitting, redrawing and suspending fall to the front end; any other action only draws. */
+enum hl_effect hl_effect_of(enum hl_action action);
+
 struct hl_app;
 
 /* Borrows all three. Returns NULL if an option does not fit the study. */

@@ -149,6 +149,20 @@ static void focus_on(struct hl_app *app, size_t run)
     }
 }
 
+enum hl_effect hl_effect_of(enum hl_action action)
+{
+    switch (action) {
+    case HL_DO_QUIT:
+        return HL_EFFECT_QUIT;
+    case HL_DO_REDRAW:
+        return HL_EFFECT_REPAINT;
+    case HL_DO_SUSPEND:
+        return HL_EFFECT_SUSPEND;
+    default:
+        return HL_EFFECT_DRAW;
+    }
+}
+
 /* What is the same on every screen. */
 static enum hl_effect act_anywhere(struct hl_app *app, enum hl_action action, size_t position)
 {
@@ -170,14 +184,8 @@ static enum hl_effect act_anywhere(struct hl_app *app, enum hl_action action, si
             return action == HL_DO_CLOSE ? HL_EFFECT_QUIT : HL_EFFECT_DRAW;
         hl_app_close(app);
         break;
-    case HL_DO_QUIT:
-        return HL_EFFECT_QUIT;
-    case HL_DO_REDRAW:
-        return HL_EFFECT_REPAINT;
-    case HL_DO_SUSPEND:
-        return HL_EFFECT_SUSPEND;
     default:
-        break;
+        return hl_effect_of(action);
     }
     return HL_EFFECT_DRAW;
 }
