@@ -3,7 +3,7 @@
 #include "hotloop/analysis/assembly.h"
 #include "hotloop/analysis/lookup.h"
 #include "hotloop/model/symbol.h"
-#include "hotloop/view/annotation_text.h"
+#include "hotloop/view/source/annotation_text.h"
 #include "report/grid.h"
 
 struct writer {

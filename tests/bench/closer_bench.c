@@ -1,5 +1,5 @@
 /* Opening the screens of threads, call paths and time, against building the first screen. */
-#include "hotloop/view/app.h"
+#include "hotloop/app/app.h"
 #include "support/bench.h"
 #include "support/random.h"
 #include "support/samples.h"

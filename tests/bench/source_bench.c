@@ -1,7 +1,7 @@
 /* `hotloop annotate`, and opening the source view, against `perf annotate`. */
+#include "hotloop/app/app.h"
 #include "hotloop/base/stopwatch.h"
 #include "hotloop/read/load.h"
-#include "hotloop/view/app.h"
 #include "support/bench.h"
 #include "support/files.h"
 

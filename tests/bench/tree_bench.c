@@ -1,7 +1,7 @@
 /* A page of a million functions: loading it, moving through it, and rearranging it. */
+#include "hotloop/app/app.h"
 #include "hotloop/base/stopwatch.h"
 #include "hotloop/read/load.h"
-#include "hotloop/view/app.h"
 #include "support/bench.h"
 #include "support/files.h"
 #include "support/random.h"

@@ -1,9 +1,9 @@
 /* Hostile figures and nests reach all that comes after a reader, so what loads is also shown. */
 #include "fuzz/fuzz.h"
+#include "hotloop/app/app.h"
 #include "hotloop/pack/pack.h"
 #include "hotloop/report/annotate.h"
 #include "hotloop/report/closer.h"
-#include "hotloop/view/app.h"
 
 struct showing {
     struct trial *trial;

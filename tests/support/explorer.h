@@ -2,7 +2,7 @@
 #ifndef HOTLOOP_TESTS_SUPPORT_EXPLORER_H
 #define HOTLOOP_TESTS_SUPPORT_EXPLORER_H
 
-#include "hotloop/view/app.h"
+#include "hotloop/app/app.h"
 #include "support/fixture.h"
 
 struct explorer {

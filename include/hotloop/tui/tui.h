@@ -4,8 +4,8 @@
 #ifndef HOTLOOP_TUI_TUI_H
 #define HOTLOOP_TUI_TUI_H
 
+#include "hotloop/app/app.h"
 #include "hotloop/tui/theme.h"
-#include "hotloop/view/app.h"
 
 struct hl_tui_options {
     const struct hl_theme *theme;

@@ -1,7 +1,7 @@
-#include "hotloop/view/annotation_text.h"
+#include "hotloop/view/source/annotation_text.h"
 
-#include "view/source/assembly_pane.h"
-#include "view/source/source_pane.h"
+#include "hotloop/view/source/assembly_pane.h"
+#include "hotloop/view/source/source_pane.h"
 
 enum { LINES_AT_ONCE = 256 };
 

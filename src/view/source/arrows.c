@@ -1,4 +1,4 @@
-#include "view/source/arrows.h"
+#include "hotloop/view/source/arrows.h"
 
 #include "hotloop/base/sort.h"
 #include "hotloop/base/table.h"

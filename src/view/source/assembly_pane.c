@@ -1,8 +1,8 @@
-#include "view/source/assembly_pane.h"
+#include "hotloop/view/source/assembly_pane.h"
 
 #include "hotloop/base/sort.h"
 #include "hotloop/base/text.h"
-#include "view/source/cost_columns.h"
+#include "hotloop/view/source/cost_columns.h"
 
 #include <inttypes.h>
 

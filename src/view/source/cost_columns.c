@@ -1,4 +1,4 @@
-#include "view/source/cost_columns.h"
+#include "hotloop/view/source/cost_columns.h"
 
 #include "hotloop/base/text.h"
 #include "view/table/cell.h"

@@ -1,4 +1,4 @@
-#include "view/source/source_pane.h"
+#include "hotloop/view/source/source_pane.h"
 
 #include "hotloop/base/text.h"
 #include "hotloop/model/symbol.h"

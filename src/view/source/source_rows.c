@@ -1,4 +1,4 @@
-#include "view/source/source_rows.h"
+#include "hotloop/view/source/source_rows.h"
 
 #include "hotloop/base/text.h"
 

@@ -1,0 +1,100 @@
+#include "app/closer/paths.h"
+
+#include "app/explorer/screens.h"
+#include "hotloop/base/text.h"
+
+static void explain(struct hl_canvas *page, struct hl_app *app)
+{
+    static const char *const lines[] = {
+        "This input has no call stacks. To make a recording that has:",
+        "",
+        "  1. Build with -fno-omit-frame-pointer, beside your usual options.",
+        "  2. Record with `perf record -g COMMAND`.",
+        "",
+        "Folded stacks and pprof profiles have them too.",
+    };
+    const char *unread = hl_why_stacks_are_unread(&app->view.tree, 0);
+    if (unread) {
+        hl_new_line(page);
+        hl_put_wrapped(page, HL_ROLE_TEXT, hl_str_of(unread), 0);
+        return;
+    }
+    for (size_t i = 0; i < HL_COUNT_OF(lines); i++) {
+        hl_new_line(page);
+        hl_put_wrapped(page, HL_ROLE_TEXT, hl_str_of(lines[i]), 0);
+    }
+}
+
+/* A loop stands for its function, and a group for its hottest. */
+static hl_row_id function_at_cursor(struct hl_app *app)
+{
+    struct hl_item item = hl_outline_item(&app->outline);
+    if (item.row == HL_NONE && item.group != HL_NONE)
+        item = hl_view_hottest_child(&app->view, item);
+    return item.row == HL_NONE ? HL_NONE : hl_row_function(&app->view.tree, item.row);
+}
+
+static void open_from_tree(struct hl_app *app, bool as_flame)
+{
+    struct hl_paths paths = { .function = function_at_cursor(app), .owns_calls = true };
+    if (paths.function == HL_NONE) {
+        hl_app_say(app, "There is no function here.");
+        return;
+    }
+    paths.calls = HL_NEW(struct hl_calls, 1);
+    hl_calls_make(paths.calls, &app->view.tree);
+    if (paths.calls->source == HL_NO_CALLS || (as_flame && paths.calls->source != HL_FROM_STACKS)) {
+        hl_paths_release(&paths);
+        hl_open_page(app, "Call paths", explain);
+    } else {
+        (as_flame ? hl_open_flame_of : hl_open_call_tree_of)(app, paths);
+    }
+}
+
+void hl_open_calls(struct hl_app *app)
+{
+    open_from_tree(app, false);
+}
+
+void hl_open_flame(struct hl_app *app)
+{
+    open_from_tree(app, true);
+}
+
+void hl_paths_release(struct hl_paths *paths)
+{
+    if (!paths->owns_calls)
+        return;
+    hl_calls_free(paths->calls);
+    free(paths->calls);
+}
+
+void hl_paths_go_on(const struct hl_paths *paths, struct hl_app *app, enum hl_action action,
+                    hl_branch_id branch)
+{
+    hl_row_id row = paths->calls->branches.at[branch].row;
+    struct hl_paths next = { .calls = paths->calls,
+                             .function = row != HL_NONE ? row : paths->function };
+    if (action == HL_DO_CALLS)
+        hl_open_call_tree_of(app, next);
+    else if (paths->calls->source == HL_FROM_STACKS)
+        hl_open_flame_of(app, next);
+    else
+        hl_open_page(app, "Call paths", explain);
+}
+
+void hl_draw_branch_name(struct hl_canvas *canvas, const struct hl_view *view,
+                         const struct hl_calls *calls, hl_branch_id branch)
+{
+    enum { RULE = 8 };
+    hl_row_id row = calls->branches.at[branch].row;
+    struct hl_str module =
+        hl_name_str(view->tree.names, row == HL_NONE ? 0 : hl_row_module(&view->tree, row));
+    struct hl_buf title = { 0 };
+    hl_format_branch(&title, view, calls, branch,
+                     HL_MAX(canvas->width - RULE - hl_text_width(module), canvas->width / 2 + 1));
+    if (module.length)
+        hl_buf_printf(&title, "   %.*s", HL_STR_ARG(module));
+    hl_put_rule(canvas, hl_buf_str(&title));
+    hl_buf_free(&title);
+}

@@ -1,0 +1,160 @@
+#include "app/explorer/browser.h"
+
+#include "app/closer/closer.h"
+#include "app/explorer/pane.h"
+#include "app/explorer/screens.h"
+#include "app/source/open.h"
+
+static void draw_tree(struct hl_app *app, struct hl_canvas *canvas, int height)
+{
+    struct hl_outline *outline = &app->outline;
+    size_t end = hl_list_place(&outline->list, outline->lines.count, canvas, height);
+    size_t top = outline->list.top;
+    hl_draw_lines(canvas, &app->table, &outline->lines.at[top], end - top,
+                  outline->list.cursor - top);
+    hl_skip_to_line(canvas, canvas->scroll_end);
+}
+
+/* The tree comes first: a short terminal drops the pane. */
+static void draw_tree_and_pane(struct hl_app *app, struct hl_canvas *canvas)
+{
+    enum { LEAST_TREE = 7, LEAST_PANE = 3 };
+    int free_lines = canvas->height - (int)canvas->lines.count;
+    int most = HL_MIN((free_lines + 1) / 2, free_lines - LEAST_TREE);
+    app->pane_showing = !app->pane_closed && most >= LEAST_PANE;
+    if (!app->pane_showing) {
+        draw_tree(app, canvas, free_lines);
+        return;
+    }
+    struct hl_pane pane;
+    hl_pane_make(&pane, app, canvas->width, most);
+    app->pane_height = HL_MIN(HL_MAX(app->pane_height, pane.lines), most);
+    draw_tree(app, canvas, free_lines - app->pane_height);
+    hl_pane_draw(&pane, canvas, app->pane_height);
+    hl_pane_free(&pane);
+}
+
+void hl_browser_draw(struct hl_app *app, struct hl_canvas *canvas)
+{
+    enum { LEAST_FOR_HEADINGS = 4, LEAST_FOR_TOTALS = 9 };
+    hl_draw_header(canvas, &app->header, &app->table);
+    if (canvas->height >= LEAST_FOR_HEADINGS)
+        hl_draw_headings(canvas, &app->table);
+    if (canvas->height >= LEAST_FOR_TOTALS)
+        hl_draw_totals(canvas, &app->table);
+    if (app->outline.lines.count) {
+        draw_tree_and_pane(app, canvas);
+        return;
+    }
+    app->pane_showing = false;
+    hl_new_line(canvas);
+    hl_puts(canvas, HL_ROLE_WARNING,
+            hl_filter_is_set(&app->view.filter) ? "  Nothing passes the filter. Esc clears it."
+                                                : "  There is no cost here.");
+}
+
+/* Whether the action has anything to show for these runs. */
+static bool is_of_use(const struct hl_app *app, enum hl_action action)
+{
+    const struct hl_view *view = &app->view;
+    const struct hl_figures *figures = hl_run_figures(&view->tree, hl_app_run(app));
+    switch (action) {
+    case HL_DO_NEXT_RUN:
+    case HL_DO_BASELINE:
+    case HL_DO_DELTA:
+        return hl_view_runs(view) > 1;
+    case HL_DO_SOURCE:
+        return hl_row_has_source(app);
+    case HL_DO_THREADS:
+        return hl_profile_threads(figures->profile) > 1 &&
+               (figures->threads > 1 || figures->profile->put_off.step);
+    case HL_DO_CALLS:
+        return figures->event && (figures->event->has_stacks || figures->event->edges.count);
+    case HL_DO_TIMELINE:
+        return hl_known(figures->profile->slice_time);
+    case HL_DO_EVENT:
+        return figures->profile->events.count > 1;
+    default:
+        return true;
+    }
+}
+
+void hl_put_browser_hints(struct hl_canvas *canvas, const struct hl_app *app)
+{
+    static const struct hl_hint all[] = {
+        { HL_DO_HELP, "help" },         { HL_DO_CLOSE, "quit" },
+        { HL_DO_TOGGLE, "fold" },       { HL_DO_FINDINGS, "findings" },
+        { HL_DO_SOURCE, "source" },     { HL_DO_NEXT_RUN, "run" },
+        { HL_DO_DELTA, "delta" },       { HL_DO_BASELINE, "baseline" },
+        { HL_DO_THREADS, "threads" },   { HL_DO_CALLS, "calls" },
+        { HL_DO_EVENT, "event" },       { HL_DO_NEXT_METRIC, "metric" },
+        { HL_DO_SEARCH, "find" },       { HL_DO_CHECKLIST, "filter" },
+        { HL_DO_GROUPING, "group" },    { HL_DO_SORT_RIGHT, "sort" },
+        { HL_DO_TIMELINE, "timeline" }, { HL_DO_INFO, "info" },
+        { HL_DO_HOT_PATH, "hot path" },
+    };
+    struct hl_hint hints[HL_COUNT_OF(all) + 1] = { 0 };
+    for (size_t i = 0, count = 0; i < HL_COUNT_OF(all); i++) {
+        if (is_of_use(app, all[i].action))
+            hints[count++] = all[i];
+    }
+    hl_put_hints(canvas, app->keymap, hints);
+}
+
+static bool act_on_folds(struct hl_outline *outline, enum hl_action action)
+{
+    size_t *cursor = &outline->list.cursor;
+    struct hl_line line = outline->lines.at[*cursor];
+    bool open = line.open && !line.partly;
+    switch (action) {
+    case HL_DO_TOGGLE:
+        (open ? hl_outline_fold : hl_outline_unfold)(outline, *cursor);
+        return true;
+    case HL_DO_UNFOLD:
+        hl_outline_unfold(outline, *cursor);
+        *cursor += open;
+        return true;
+    case HL_DO_FOLD:
+        hl_outline_fold(outline, *cursor);
+        *cursor = line.open ? *cursor : hl_outline_parent(outline, *cursor);
+        return true;
+    case HL_DO_UNFOLD_SUBTREE:
+        hl_outline_unfold_subtree(outline, *cursor);
+        return true;
+    case HL_DO_UNFOLD_ALL:
+    case HL_DO_FOLD_ALL:
+        hl_outline_set_all(outline, action == HL_DO_UNFOLD_ALL);
+        return true;
+    case HL_DO_HOT_PATH:
+        hl_outline_follow_heat(outline);
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool hl_browser_act(struct hl_app *app, enum hl_action action)
+{
+    static void (*const openers[HL_ACTIONS + 1])(struct hl_app *) = {
+        [HL_DO_FINDINGS] = hl_open_findings, [HL_DO_INFO] = hl_open_info,
+        [HL_DO_FULL_NAME] = hl_open_details, [HL_DO_CHECKLIST] = hl_open_checklist,
+        [HL_DO_THREADS] = hl_open_threads,   [HL_DO_CALLS] = hl_open_calls,
+        [HL_DO_FLAME] = hl_open_flame,       [HL_DO_TIMELINE] = hl_open_timeline,
+        [HL_DO_SOURCE] = hl_open_source,     [HL_DO_EDIT] = hl_edit_row,
+        [HL_DO_SAVE] = hl_ask_to_save,
+    };
+    struct hl_outline *outline = &app->outline;
+    if (openers[action]) {
+        hl_app_complete(app, HL_NEED_NAMES);
+        openers[action](app);
+        return true;
+    }
+    if (action == HL_DO_PANE) {
+        app->pane_closed = !app->pane_closed;
+        app->pane_height = 0;
+        return true;
+    }
+    return hl_list_move(&outline->list, outline->lines.count, action) ||
+           (outline->lines.count && act_on_folds(outline, action)) ||
+           hl_act_on_filter(app, action) || hl_act_on_arrangement(app, action);
+}

@@ -1,0 +1,86 @@
+/* The explorer's state, and what its screens share. */
+#ifndef HOTLOOP_SRC_APP_EXPLORER_EXPLORER_H
+#define HOTLOOP_SRC_APP_EXPLORER_EXPLORER_H
+
+#include "hotloop/app/app.h"
+#include "hotloop/view/header.h"
+
+/* A screen: the tree, or one that opens over it. Each kind has this as its first member. The tree
+ * is not built again while another screen is open, so a screen may keep items and rows. */
+struct hl_screen {
+    const struct hl_screen_kind *kind;
+    struct hl_screen *below;
+    struct hl_list list; /* of its lines */
+    size_t count;        /* of entries in the list */
+};
+
+struct hl_screen_kind {
+    /* Draws all but the last line of the terminal, which the canvas leaves out. */
+    void (*draw)(struct hl_screen *screen, struct hl_app *app, struct hl_canvas *canvas);
+    /* May be NULL. Returns false to leave the key to the app, which moves in the list, closes the
+     * screen, focuses runs and opens the help. `action` is HL_ACTIONS for a key without one. */
+    bool (*act)(struct hl_screen *screen, struct hl_app *app, enum hl_action action, hl_key key);
+    /* May be NULL. Releases what the screen holds; the app frees the screen itself. */
+    void (*release)(struct hl_screen *screen);
+    const struct hl_hint *hints;
+};
+
+/* A question in the last line. */
+struct hl_prompt {
+    const char *question; /* NULL while there is none */
+    struct hl_buf answer;
+    void (*changed)(struct hl_app *app, struct hl_str answer); /* may be NULL */
+    /* May be NULL. Not `accepted` means cancelled. */
+    void (*done)(struct hl_app *app, struct hl_str answer, bool accepted);
+};
+
+struct hl_app {
+    struct hl_view view;
+    struct hl_outline outline;
+    struct hl_table table; /* its `focus` is the focused run */
+    struct hl_header header;
+    const struct hl_keymap *keymap;
+    struct hl_screen *screen; /* the topmost; NULL for the tree */
+    struct hl_prompt prompt;
+    struct hl_buf message; /* in the last line, until the next key */
+    enum hl_role message_role;
+    struct hl_buf search;
+    struct hl_buf edit_path; /* of a file that waits for the editor; else empty */
+    uint32_t edit_line;
+    bool pane_closed, pane_showing;
+    int pane_height;      /* the most that a row has needed, so that its edge does not jump about */
+    bool untouched;       /* no key has been pressed */
+    double build_seconds; /* what building the tree again last took */
+    int width;            /* of the last canvas */
+    bool ascii;
+};
+
+/* The focused run. */
+static inline uint32_t hl_app_run(const struct hl_app *app)
+{
+    return app->table.focus == HL_NONE ? 0 : app->table.focus;
+}
+
+/* Takes over a screen that was allocated with HL_NEW. */
+void hl_app_open(struct hl_app *app, struct hl_screen *screen, const struct hl_screen_kind *kind);
+/* Closes the topmost screen, which frees it. */
+void hl_app_close(struct hl_app *app);
+
+HL_PRINTF(2, 3) void hl_app_say(struct hl_app *app, const char *format, ...);
+HL_PRINTF(2, 3) void hl_app_warn(struct hl_app *app, const char *format, ...);
+void hl_app_ask(struct hl_app *app, struct hl_prompt prompt, struct hl_str first_answer);
+
+/* These keep the cursor on its row. All but the last make earlier items invalid, and are for when
+ * no screen is open over the tree. */
+void hl_app_query(struct hl_app *app, struct hl_query query);
+/* Does what the readers put off, which a screen that needs it must do before it opens. */
+void hl_app_complete(struct hl_app *app, enum hl_need need);
+/* Takes the next grouping that the input has keys for. */
+void hl_app_regroup(struct hl_app *app);
+/* After a change of the sort or of the filter. */
+void hl_app_rearrange(struct hl_app *app, bool filter_changed);
+
+/* Draws the first line of a screen. */
+HL_PRINTF(2, 3) void hl_draw_screen_title(struct hl_canvas *canvas, const char *format, ...);
+
+#endif

@@ -1,0 +1,97 @@
+/* The screen of findings. With several runs, it holds the focused one against the baseline. */
+#include "app/explorer/screens.h"
+
+enum { INDENT = 4, WIDEST_TEXT = 100 };
+
+struct findings_screen {
+    struct hl_screen screen;
+    struct hl_findings findings;
+    uint32_t focus; /* when they were made */
+};
+
+static void follow_focus(struct findings_screen *self, const struct hl_app *app)
+{
+    if (self->focus == hl_app_run(app))
+        return;
+    self->focus = hl_app_run(app);
+    hl_findings_free(&self->findings);
+    hl_view_findings(&app->view, self->focus == app->view.baseline ? HL_NONE : self->focus,
+                     &self->findings);
+    self->screen.count = self->findings.count;
+    self->screen.list.cursor = 0;
+}
+
+static void write_findings(struct hl_canvas *canvas, const struct findings_screen *self,
+                           bool explain_all)
+{
+    for (size_t i = 0; i < self->findings.count; i++) {
+        const struct hl_finding *finding = &self->findings.at[i];
+        bool is_cursor = i == self->screen.list.cursor;
+        if (explain_all)
+            hl_new_line(canvas);
+        hl_new_list_line(canvas, is_cursor);
+        hl_put_wrapped(canvas, HL_ROLE_HEADING, hl_str_of(finding->sentence), 1);
+        if (explain_all || is_cursor) {
+            hl_new_line(canvas);
+            hl_pad_to(canvas, HL_MIN(INDENT, canvas->width / 2));
+            hl_put_wrapped(canvas, HL_ROLE_TEXT, hl_str_of(finding->explanation), INDENT);
+        }
+    }
+}
+
+static void draw(struct hl_screen *screen, struct hl_app *app, struct hl_canvas *canvas)
+{
+    struct findings_screen *self = (struct findings_screen *)screen;
+    follow_focus(self, app);
+    hl_draw_screen_title(canvas,
+                         self->findings.count ? "Findings" : "Findings: nothing stands out");
+    int width = canvas->width;
+    struct hl_canvas trial = { .width = HL_MIN(width, WIDEST_TEXT) };
+    write_findings(&trial, self, true);
+    canvas->width = trial.width;
+    write_findings(canvas, self, (int)trial.lines.count < canvas->height);
+    canvas->width = width;
+    hl_canvas_free(&trial);
+}
+
+static bool act(struct hl_screen *screen, struct hl_app *app, enum hl_action action, hl_key key)
+{
+    (void)key;
+    struct findings_screen *self = (struct findings_screen *)screen;
+    follow_focus(self, app);
+    if (action == HL_DO_FINDINGS)
+        hl_app_close(app);
+    if (action != HL_DO_TOGGLE || !self->findings.count)
+        return action == HL_DO_FINDINGS;
+
+    const struct hl_finding *finding = &self->findings.at[screen->list.cursor];
+    if (hl_item_equal(finding->item, HL_ROOT)) {
+        hl_app_say(app, "This is about the whole run, not one row.");
+        return true;
+    }
+    struct hl_bookmark bookmark = hl_bookmark_of(&app->view, finding->item);
+    if (hl_view_runs(&app->view) > 1)
+        app->table.focus = finding->run;
+    hl_app_close(app);
+    if (!hl_outline_go_to(&app->outline, bookmark))
+        hl_app_warn(app, "Its row is hidden by a filter or an option.");
+    return true;
+}
+
+static void release(struct hl_screen *screen)
+{
+    hl_findings_free(&((struct findings_screen *)screen)->findings);
+}
+
+void hl_open_findings(struct hl_app *app)
+{
+    static const struct hl_hint hints[] = { { HL_DO_TOGGLE, "go to its row" },
+                                            { HL_DO_DOWN, "next" },
+                                            { HL_DO_BACK, "close" },
+                                            { HL_ACTIONS, NULL } };
+    static const struct hl_screen_kind kind = { draw, act, release, hints };
+    struct findings_screen *self = HL_NEW(struct findings_screen, 1);
+    self->focus = HL_NONE;
+    follow_focus(self, app);
+    hl_app_open(app, &self->screen, &kind);
+}

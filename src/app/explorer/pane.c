@@ -1,0 +1,241 @@
+#include "app/explorer/pane.h"
+
+#include "app/explorer/plot.h"
+#include "app/explorer/remarks.h"
+#include "app/explorer/screens.h"
+#include "hotloop/base/text.h"
+
+static bool is_in_table(const struct hl_table *table, enum hl_field_kind kind, hl_measure measure)
+{
+    HL_EACH (const struct hl_column, column, &table->columns) {
+        if (column->field.kind == kind && column->field.measure == measure)
+            return true;
+    }
+    return false;
+}
+
+static bool is_other_metric(const struct hl_table *table, enum hl_metric metric)
+{
+    return table->view->has[metric] && !table->view->repeats_another[metric] &&
+           !is_in_table(table, HL_FIELD_VALUE, metric);
+}
+
+/* Whether the item has a figure that the table does not give, even as that of its twin. */
+static bool adds_something(const struct hl_table *table, struct hl_item item, enum hl_metric metric)
+{
+    const struct hl_groups *groups = &table->view->groups;
+    enum hl_metric twin = hl_metric_info(metric)->twin;
+    double largest =
+        is_other_metric(table, metric) ? hl_item_largest(groups, item, metric) : HL_UNKNOWN;
+    return hl_known(largest) && (twin >= metric || largest != hl_item_largest(groups, item, twin));
+}
+
+static void start_figure_line(struct hl_canvas *canvas, const char *title, int end)
+{
+    hl_new_line(canvas);
+    hl_pad_to(canvas, 2);
+    hl_put_cut(canvas, HL_ROLE_TEXT, hl_str_of(title), end - 2);
+}
+
+/* A line with the field under each run's figure. */
+static void write_field(struct hl_canvas *canvas, const struct hl_table *table, struct hl_item item,
+                        const char *title, struct hl_field field)
+{
+    const struct hl_view *view = table->view;
+    struct hl_buf text = { 0 };
+    start_figure_line(canvas, title, table->name_end);
+    HL_EACH (const struct hl_column, column, &table->columns) {
+        field.run = column->field.run;
+        if (column->field.kind != HL_FIELD_VALUE || column->field.measure != view->measure ||
+            (field.kind != HL_FIELD_VALUE && field.run == view->baseline))
+            continue;
+        hl_buf_cut(&text, 0);
+        enum hl_role role = hl_format_cell(&text, view, field, item, column->end - column->start);
+        hl_put_right(canvas, role, hl_buf_str(&text), column->end);
+        if (field.kind == HL_FIELD_VALUE)
+            hl_puts(canvas, HL_ROLE_INFERRED, hl_cell_mark(view, field, item));
+    }
+    hl_buf_free(&text);
+}
+
+static void write_across_runs(struct hl_canvas *canvas, const struct hl_table *table,
+                              struct hl_item item)
+{
+    enum hl_metric amount = table->view->tree.amount;
+    if (table->view->has_verdicts && !is_in_table(table, HL_FIELD_VERDICT, amount)) {
+        if (!is_in_table(table, HL_FIELD_DELTA, amount))
+            write_field(canvas, table, item, "difference",
+                        (struct hl_field){ HL_FIELD_DELTA, amount, 0 });
+        write_field(canvas, table, item, "noise", (struct hl_field){ HL_FIELD_MARGIN, amount, 0 });
+        write_field(canvas, table, item, "verdict",
+                    (struct hl_field){ HL_FIELD_VERDICT, amount, 0 });
+    }
+    hl_write_repeats(canvas, table, item);
+    /* Own cost comes last, since unfolding the row tells as much. */
+    for (unsigned i = 0; i < 2 * HL_METRICS; i++) {
+        enum hl_metric metric = i % HL_METRICS;
+        bool is_own = hl_metric_info(metric)->twin < metric;
+        if (is_own == (i >= HL_METRICS) && adds_something(table, item, metric))
+            write_field(canvas, table, item, hl_metric_info(metric)->title,
+                        (struct hl_field){ HL_FIELD_VALUE, metric, 0 });
+    }
+}
+
+static bool has_statistics(const struct hl_view *view, struct hl_item item, enum hl_metric metric)
+{
+    hl_measure median = hl_measure_of(metric, HL_STAT_MED);
+    return view->has[median] && !view->repeats_another[median] &&
+           hl_metric_info(metric)->twin >= metric &&
+           hl_known(hl_item_value(&view->groups, item, 0, median));
+}
+
+/* A line for each metric, with its statistics over the repeats. */
+static void write_statistics(struct hl_canvas *canvas, const struct hl_view *view,
+                             struct hl_item item)
+{
+    enum { FIRST_END = 30, WIDTH = 9 };
+    bool stated = view->study->runs.at[0].profile_count == 1, any = false;
+    struct hl_buf text = { 0 };
+    for (enum hl_metric metric = 0; metric < HL_METRICS; metric++) {
+        if (!has_statistics(view, item, metric))
+            continue;
+        if (!any)
+            hl_new_line(canvas);
+        for (enum hl_stat stat = !stated; !any && stat < HL_STATS; stat++)
+            hl_put_right(canvas, HL_ROLE_FAINT,
+                         hl_str_of(stat == HL_PLAIN ? "one run" : hl_stat_name(stat)),
+                         FIRST_END + WIDTH * (int)(stat - !stated));
+        any = true;
+        start_figure_line(canvas, hl_metric_info(metric)->title, FIRST_END - WIDTH);
+        for (enum hl_stat stat = !stated; stat < HL_STATS; stat++) {
+            hl_buf_cut(&text, 0);
+            hl_format_value(&text, view, metric,
+                            hl_item_value(&view->groups, item, 0, hl_measure_of(metric, stat)),
+                            WIDTH - 1);
+            hl_put_right(canvas, HL_ROLE_TEXT, hl_buf_str(&text),
+                         FIRST_END + WIDTH * (int)(stat - !stated));
+        }
+    }
+    hl_buf_free(&text);
+}
+
+/* The metrics of a single run that have no column, side by side. */
+static void write_in_a_row(struct hl_canvas *canvas, const struct hl_table *table,
+                           struct hl_item item)
+{
+    enum { WIDTH = 27 };
+    const struct hl_view *view = table->view;
+    struct hl_buf text = { 0 };
+    int per_line = HL_MAX((canvas->width + 1) / WIDTH, 1), shown = 0;
+    for (enum hl_metric metric = 0; metric < HL_METRICS; metric++) {
+        if (!adds_something(table, item, metric) || has_statistics(view, item, metric))
+            continue;
+        int start = shown++ % per_line * WIDTH;
+        if (!start)
+            hl_new_line(canvas);
+        hl_buf_cut(&text, 0);
+        hl_format_value(&text, view, metric, hl_item_value(&view->groups, item, 0, metric), 6);
+        hl_pad_to(canvas, start + 1);
+        hl_put_cut(canvas, HL_ROLE_FAINT, hl_str_of(hl_metric_info(metric)->title),
+                   WIDTH - 2 - (int)text.length - 1);
+        hl_put_right(canvas, HL_ROLE_TEXT, hl_buf_str(&text), start + WIDTH - 1);
+    }
+    hl_buf_free(&text);
+}
+
+static void write_figures(struct hl_canvas *canvas, const struct hl_table *table,
+                          struct hl_item item)
+{
+    if (hl_view_runs(table->view) > 1) {
+        write_across_runs(canvas, table, item);
+    } else {
+        hl_write_repeats(canvas, table, item);
+        write_statistics(canvas, table->view, item);
+        write_in_a_row(canvas, table, item);
+    }
+}
+
+static void add_kin(struct hl_buf *out, const struct hl_view *view, struct hl_item item)
+{
+    if (item.row == HL_NONE) {
+        hl_buf_printf(out, "   %u functions%s", view->groups.all.at[item.group].count,
+                      hl_filter_is_set(&view->filter) ? ", hidden ones included" : "");
+        return;
+    }
+    hl_row_id function = hl_row_function(&view->tree, item.row);
+    const hl_name kin[] = { hl_row_module(&view->tree, function),
+                            hl_row_node(&view->tree, function)->category };
+    for (size_t i = 0; i < HL_COUNT_OF(kin); i++)
+        hl_buf_printf(out, "%s%s", kin[i] ? "   " : "", hl_name_text(view->tree.names, kin[i]));
+}
+
+static void draw_rule(struct hl_canvas *canvas, const struct hl_view *view, struct hl_item item)
+{
+    struct hl_buf kin = { 0 }, title = { 0 };
+    struct hl_item subject = hl_view_subject(view, item);
+    add_kin(&kin, view, subject);
+    if (subject.row != HL_NONE && hl_row_node(&view->tree, subject.row)->name)
+        item = subject;
+    hl_format_item(&title, view, item,
+                   HL_MAX(canvas->width - 6 - hl_text_width(hl_buf_str(&kin)), canvas->width / 2));
+    hl_buf_add(&title, hl_buf_str(&kin));
+    hl_put_rule(canvas, hl_buf_str(&title));
+    hl_buf_free(&kin);
+    hl_buf_free(&title);
+}
+
+void hl_pane_make(struct hl_pane *pane, struct hl_app *app, int width, int most_lines)
+{
+    struct hl_item item = hl_outline_item(&app->outline),
+                   subject = hl_view_subject(&app->view, item);
+    for (size_t i = 0; i < HL_PANE_PARTS; i++)
+        pane->parts[i] =
+            (struct hl_canvas){ .width = width, .height = most_lines, .ascii = app->ascii };
+    draw_rule(&pane->parts[HL_PANE_RULE], &app->view, item);
+    hl_write_doubts(&pane->parts[HL_PANE_DOUBTS], app, subject);
+    write_figures(&pane->parts[HL_PANE_FIGURES], &app->table, item);
+    hl_write_facts(&pane->parts[HL_PANE_FACTS], app, subject);
+    pane->lines = 0;
+    for (size_t i = 0; i < HL_PANE_PARTS; i++) {
+        int lines = (int)pane->parts[i].lines.count;
+        pane->lines += i == HL_PANE_FACTS ? HL_MIN(lines, 2) : lines;
+    }
+}
+
+void hl_pane_draw(const struct hl_pane *pane, struct hl_canvas *canvas, int height)
+{
+    for (size_t i = 0; i < HL_PANE_PARTS; i++) {
+        int kept = i == HL_PANE_FIGURES && pane->parts[HL_PANE_FACTS].lines.count;
+        int count = HL_MIN((int)pane->parts[i].lines.count, height - kept);
+        for (int line = 0; line < count; line++, height--) {
+            hl_new_line(canvas);
+            hl_put_line_of(canvas, &pane->parts[i], (size_t)line);
+        }
+    }
+}
+
+void hl_pane_free(struct hl_pane *pane)
+{
+    for (size_t i = 0; i < HL_PANE_PARTS; i++)
+        hl_canvas_free(&pane->parts[i]);
+}
+
+static void write_details(struct hl_canvas *page, struct hl_app *app)
+{
+    struct hl_item item = hl_outline_item(&app->outline),
+                   subject = hl_view_subject(&app->view, item);
+    hl_write_names(page, app, subject);
+    hl_new_line(page);
+    hl_write_doubts(page, app, subject);
+    hl_write_facts(page, app, subject);
+    hl_new_line(page);
+    hl_draw_headings(page, &app->table);
+    hl_draw_lines(page, &app->table, &(struct hl_line){ .item = item }, 1, HL_NOT_FOUND);
+    write_figures(page, &app->table, item);
+}
+
+void hl_open_details(struct hl_app *app)
+{
+    if (app->outline.lines.count)
+        hl_open_page(app, "This row in full", write_details);
+}

@@ -1,0 +1,227 @@
+#include "app/explorer/remarks.h"
+
+#include "hotloop/compare/difference.h"
+
+static void put_paragraph(struct hl_canvas *canvas, enum hl_role role, const char *mark,
+                          struct hl_str text)
+{
+    if (!text.length)
+        return;
+    hl_new_line(canvas);
+    hl_puts(canvas, role, mark);
+    hl_put_wrapped(canvas, role, text, (int)strlen(mark));
+}
+
+static size_t member_count(const struct hl_tree *tree, struct hl_item item)
+{
+    return item.row == HL_NONE ? 0 : tree->rows.at[item.row].member_count;
+}
+
+/* Whether this is the first time that the name comes. 0 never does. */
+static bool is_news(struct hl_map *seen, hl_name name)
+{
+    uint32_t *slot = hl_map_slot(seen, name);
+    bool news = name && *slot == HL_NONE;
+    *slot = 0;
+    return news;
+}
+
+void hl_write_names(struct hl_canvas *canvas, const struct hl_app *app, struct hl_item item)
+{
+    const struct hl_tree *tree = &app->view.tree;
+    struct hl_buf scratch = { 0 };
+    struct hl_map seen = { 0 };
+    struct hl_str name = hl_item_name(&app->view.groups, item, &scratch);
+    put_paragraph(canvas, HL_ROLE_HEADING, "", name);
+    is_news(&seen, hl_intern(tree->names, name));
+    for (size_t i = 0; i < member_count(tree, item); i++) {
+        const struct hl_node *node = hl_member_node(tree, hl_row_members(tree, item.row)[i]);
+        const hl_name spellings[] = { node->name, node->symbol, node->file };
+        for (size_t j = 0; j < HL_COUNT_OF(spellings); j++) {
+            if (is_news(&seen, spellings[j]))
+                put_paragraph(canvas, HL_ROLE_TEXT,
+                              spellings[j] == node->file ? "file    " : "symbol  ",
+                              hl_name_str(tree->names, spellings[j]));
+        }
+    }
+    hl_map_free(&seen);
+    hl_buf_free(&scratch);
+}
+
+static const char *mark_of(const struct hl_tree *tree, struct hl_member member)
+{
+    unsigned flags = hl_member_node(tree, member)->flags;
+    return hl_member_profile(tree, member)->unplaced ? "? "
+           : flags & HL_SUSPECT                      ? "! "
+           : flags & HL_INFERRED                     ? "~ "
+                                                     : "";
+}
+
+static bool is_in_run(const struct hl_app *app, struct hl_member member, uint32_t run)
+{
+    const struct hl_run *own = &app->view.study->runs.at[run];
+    return member.profile - own->first_profile < own->profile_count;
+}
+
+/* The row's member in the focused run, or else its first. */
+static struct hl_member focused_member(const struct hl_app *app, hl_row_id row)
+{
+    const struct hl_member *members = hl_row_members(&app->view.tree, row);
+    for (uint32_t i = 0; i < app->view.tree.rows.at[row].member_count; i++) {
+        if (is_in_run(app, members[i], hl_app_run(app)))
+            return members[i];
+    }
+    return members[0];
+}
+
+/* Of the first run that lacks the function for that reason, from the focused one on. */
+static void write_inlining(struct hl_canvas *canvas, const struct hl_app *app, struct hl_item item)
+{
+    enum { RUNS_TO_TRY = 9 };
+    const struct hl_view *view = &app->view;
+    for (uint32_t i = 0; i < HL_MIN(hl_view_runs(view), RUNS_TO_TRY); i++) {
+        uint32_t run = (hl_app_run(app) + i) % hl_view_runs(view);
+        hl_row_id host = hl_view_inlined_into(view, item, run);
+        if (host == HL_NONE)
+            continue;
+        struct hl_buf text = { 0 };
+        hl_buf_printf(&text, "In %.*s its code is inlined into ",
+                      HL_STR_ARG(app->table.labels.of_run[run]));
+        hl_format_item(&text, view, (struct hl_item){ HL_NONE, host }, canvas->width / 2);
+        hl_buf_puts(&text, ".");
+        put_paragraph(canvas, HL_ROLE_TEXT, "", hl_buf_str(&text));
+        hl_buf_free(&text);
+        return;
+    }
+}
+
+void hl_write_doubts(struct hl_canvas *canvas, const struct hl_app *app, struct hl_item item)
+{
+    const struct hl_tree *tree = &app->view.tree;
+    if (item.row == HL_NONE) {
+        if ('~' == *hl_cell_mark(&app->view,
+                                 (struct hl_field){ HL_FIELD_VALUE, HL_COVERAGE, hl_app_run(app) },
+                                 item))
+            put_paragraph(canvas, HL_ROLE_INFERRED, "~ ",
+                          HL_STR("The sum rests on figures whose run the input does not state."));
+        return;
+    }
+    write_inlining(canvas, app, item);
+    /* The runs' remarks on one row say much the same: the focused run's stands for all. */
+    struct hl_member member = focused_member(app, item.row);
+    for (size_t i = 0; !hl_member_node(tree, member)->remark && i < member_count(tree, item); i++)
+        member = hl_row_members(tree, item.row)[i];
+    const char *mark = mark_of(tree, member);
+    put_paragraph(canvas,
+                  *mark == '!' ? HL_ROLE_WARNING
+                  : *mark      ? HL_ROLE_INFERRED
+                               : HL_ROLE_TEXT,
+                  mark, hl_name_str(tree->names, hl_member_node(tree, member)->remark));
+}
+
+static void add_lines(struct hl_buf *out, const struct hl_tree *tree, const struct hl_node *node,
+                      bool with_file)
+{
+    if (with_file)
+        hl_buf_printf(out,
+                      "%.*s:", HL_STR_ARG(hl_str_base_name(hl_name_str(tree->names, node->file))));
+    hl_buf_printf(out, "%u", node->line);
+    if (node->last_line > node->line)
+        hl_buf_printf(out, "-%u", node->last_line);
+}
+
+/* As "main.cpp:114-123 (ICPX O2: 114-126)". */
+static void add_location(struct hl_buf *out, const struct hl_app *app, hl_row_id row)
+{
+    const struct hl_tree *tree = &app->view.tree;
+    const struct hl_node *first = hl_row_located_node(tree, row);
+    if (!first->file || !first->line)
+        return;
+    add_lines(out, tree, first, true);
+    for (uint32_t run = 0; run < hl_view_runs(&app->view); run++) {
+        const struct hl_member *member;
+        if (!hl_row_members_in(tree, row, tree->study->runs.at[run].first_profile, &member))
+            continue;
+        const struct hl_node *node = hl_member_node(tree, *member);
+        if (node->line && (node->line != first->line || node->last_line != first->last_line)) {
+            hl_buf_printf(out, " (%.*s: ", HL_STR_ARG(app->table.labels.of_run[run]));
+            add_lines(out, tree, node, node->file != first->file);
+            hl_buf_puts(out, ")");
+            return;
+        }
+    }
+}
+
+/* How a loop's cost splits between the compiler's copies of it. */
+static void write_copies(struct hl_canvas *canvas, const struct hl_tree *tree,
+                         struct hl_member loop)
+{
+    const struct hl_figures *figures = &tree->figures[loop.profile];
+    const struct hl_profile *profile = figures->profile;
+    double whole = hl_figure(figures, loop.node, HL_SELF_COVERAGE);
+    struct hl_buf text = { 0 };
+    /* A loop's copies are among the nodes of its function, which stand together. */
+    for (hl_node_id id = loop.node + 1;
+         id < profile->nodes.count && profile->nodes.at[id].kind != HL_FUNCTION; id++) {
+        const struct hl_node *node = &profile->nodes.at[id];
+        double part = hl_figure(figures, id, HL_COVERAGE) / whole;
+        if (node->kind == HL_COPY && node->parent == loop.node && isfinite(part))
+            hl_buf_printf(&text, "%s%.0f%% %s", text.length ? "; " : "", 100 * part,
+                          hl_name_text(tree->names, node->name));
+    }
+    put_paragraph(canvas, HL_ROLE_TEXT, "Copies: ", hl_buf_str(&text));
+    hl_buf_free(&text);
+}
+
+static void write_split(struct hl_canvas *canvas, const struct hl_tree *tree,
+                        struct hl_member member)
+{
+    struct hl_share whole;
+    const struct hl_share *shares;
+    struct hl_buf text = { 0 };
+    size_t count = hl_member_shares(tree, member, HL_BY_CATEGORY, &whole, &shares);
+    for (size_t i = 0; count > 1 && i < count; i++)
+        hl_buf_printf(&text, "%s%s %.2f%%", i ? ", " : "", hl_name_text(tree->names, shares[i].key),
+                      100 * shares[i].fraction);
+    put_paragraph(canvas, HL_ROLE_TEXT, "Categories: ", hl_buf_str(&text));
+    hl_buf_free(&text);
+}
+
+/* Why there is no verdict, where there could have been one. */
+static void write_no_verdict(struct hl_canvas *canvas, const struct hl_app *app,
+                             struct hl_item item)
+{
+    const struct hl_view *view = &app->view;
+    const char *why = view->has_verdicts ? hl_item_difference(&view->groups, item, view->baseline,
+                                                              hl_table_other_run(&app->table))
+                                               .why_unknown
+                                         : NULL;
+    put_paragraph(canvas, HL_ROLE_FAINT, "No verdict: ", hl_str_of(why));
+}
+
+void hl_write_facts(struct hl_canvas *canvas, const struct hl_app *app, struct hl_item item)
+{
+    const struct hl_tree *tree = &app->view.tree;
+    write_no_verdict(canvas, app, item);
+    if (item.row == HL_NONE)
+        return;
+    struct hl_member member = focused_member(app, item.row);
+    hl_row_id function = hl_row_function(tree, item.row);
+    struct hl_buf text = { 0 };
+    if (function != item.row) {
+        write_copies(canvas, tree, member);
+        hl_buf_puts(&text, "in ");
+        hl_format_item(&text, &app->view, (struct hl_item){ HL_NONE, function }, canvas->width / 2);
+    } else {
+        add_location(&text, app, item.row);
+    }
+    const char *why = hl_row_why(tree, item.row);
+    if (why)
+        hl_buf_printf(&text, "%spaired by: %s", text.length ? "   " : "", why);
+    put_paragraph(canvas, HL_ROLE_FAINT, "", hl_buf_str(&text));
+    hl_buf_free(&text);
+
+    write_split(canvas, tree, member);
+    const struct hl_node *compiled = hl_member_node(tree, focused_member(app, function));
+    put_paragraph(canvas, HL_ROLE_FAINT, "", hl_name_str(tree->names, compiled->options));
+}

@@ -1,0 +1,119 @@
+/* Changes the tree or its arrangement under the user, and keeps the cursor on its row. */
+#include "app/explorer/explorer.h"
+#include "hotloop/base/stopwatch.h"
+
+struct position {
+    struct hl_bookmark bookmark;
+    size_t from_top; /* of the window */
+};
+
+static struct position position_now(const struct hl_app *app)
+{
+    const struct hl_list *list = &app->outline.list;
+    return (struct position){ hl_bookmark_of(&app->view, hl_outline_item(&app->outline)),
+                              list->cursor - HL_MIN(list->top, list->cursor) };
+}
+
+static void return_to(struct hl_app *app, struct position position)
+{
+    struct hl_list *list = &app->outline.list;
+    hl_outline_go_to(&app->outline, position.bookmark);
+    list->top = list->cursor - HL_MIN(position.from_top, list->cursor);
+}
+
+static void build_again(struct hl_app *app, struct position position, struct hl_query query)
+{
+    double start = hl_seconds_now();
+    hl_header_free(&app->header);
+    hl_view_query(&app->view, query);
+    hl_header_make(&app->header, &app->view);
+    hl_outline_rebuild(&app->outline);
+    if (app->untouched)
+        hl_outline_start(&app->outline);
+    return_to(app, position);
+    app->build_seconds = hl_seconds_now() - start;
+}
+
+void hl_app_query(struct hl_app *app, struct hl_query query)
+{
+    build_again(app, position_now(app), query);
+}
+
+void hl_app_complete(struct hl_app *app, enum hl_need need)
+{
+    struct position position = position_now(app);
+    if (hl_study_complete(app->view.study, need))
+        build_again(app, position, app->view.tree.query);
+}
+
+/* Steps are many and short, and building the tree is not: do it once for a batch of them. A batch
+ * lasts at least as long as a build, so that building takes at most half of the time. */
+bool hl_app_work(struct hl_app *app)
+{
+    double batch_seconds = fmax(0.03, app->build_seconds);
+    if (app->screen)
+        return false;
+    struct position position = position_now(app);
+    double start = hl_seconds_now();
+    bool any = false;
+    while (hl_seconds_now() - start < batch_seconds &&
+           hl_study_step(app->view.study, HL_NEED_NAMES))
+        any = true;
+    if (any)
+        build_again(app, position, app->view.tree.query);
+    return any;
+}
+
+/* A quick look, which may say yes wrongly: it saves grouping a million rows for nothing. */
+static bool may_have_keys(const struct hl_tree *tree, enum hl_grouping grouping)
+{
+    bool by_file = grouping == HL_BY_SOURCE || grouping == HL_BY_FILE;
+    for (size_t p = 0; p < tree->study->profiles.count; p++) {
+        const struct hl_profile *profile = tree->study->profiles.at[p];
+        if (grouping == HL_BY_COMMAND ? tree->figures[p].commands.count > 0 : !by_file)
+            return true;
+        for (size_t i = 0; by_file && i < profile->nodes.count; i++) {
+            if (profile->nodes.at[i].file)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void take_next_grouping(struct hl_view *view)
+{
+    const struct hl_groups *groups = &view->groups;
+    for (enum hl_grouping next = groups->grouping;;) {
+        next = (next + 1) % HL_GROUPINGS;
+        if (!may_have_keys(&view->tree, next))
+            continue;
+        hl_view_group(view, next);
+        if (groups->all.count != 1 || groups->all.at[0].key)
+            return;
+    }
+}
+
+void hl_app_regroup(struct hl_app *app)
+{
+    struct hl_item item = hl_outline_item(&app->outline);
+    struct position position = position_now(app);
+    take_next_grouping(&app->view);
+    app->outline.list = (struct hl_list){ .height = app->outline.list.height };
+    app->outline.name_width = 0;
+    hl_outline_rebuild(&app->outline);
+    /* From the top, the user wants to see the groups; from further down, to keep the place. */
+    if (item.row != HL_NONE && position.from_top > 0)
+        return_to(app, position);
+}
+
+void hl_app_rearrange(struct hl_app *app, bool filter_changed)
+{
+    struct position position = position_now(app);
+    bool at_top = app->outline.list.cursor == 0;
+    if (filter_changed)
+        hl_view_refilter(&app->view);
+    app->outline.list.cursor = app->outline.list.top = 0;
+    hl_outline_rebuild(&app->outline);
+    if (!at_top)
+        return_to(app, position);
+}
