@@ -20,7 +20,7 @@ fuzzer: | $(BUILD)/packages/fuzz
 
 $(BUILD)/fuzzer: $(patsubst %.c,$(BUILD)/%.o,$(call find,tests/fuzz,*.c) tests/support/files.c) \
 		$(LIBRARY)
-	$(QUIET)$(LINK) -fsanitize=fuzzer $(RPATH)
+	$(QUIET)$(LINK) -fsanitize=fuzzer -Wl,--wrap=hl_open_regular $(RPATH)
 
 $(FUZZ)/seeds: tests/fuzz/seed.sh $(SEED_TESTS) | $(PROGRAM)
 	$(QUIET)rm -rf $@ $@.new $(FUZZ)/scratch && mkdir -p $(FUZZ)/scratch

@@ -3,8 +3,10 @@
 #include "fuzz/fuzz.h"
 #include "hotloop/binary/namer.h"
 
-/* Makes a run that has cost all over a module whose file is the input. */
-static void name_module(struct trial *trial, const char *path)
+#define KERNEL_AT 0xffffffff92000000
+
+/* Makes a run that has cost all over a module. A kernel's starts at KERNEL_AT. */
+static void name_module(struct trial *trial, const char *path, bool is_kernel)
 {
     enum { STRIDE = 23 };
     struct hl_builder builder = { .names = &trial->study.names };
@@ -12,29 +14,52 @@ static void name_module(struct trial *trial, const char *path)
     hl_event_id event = hl_find_event(profile, HL_STR("cycles"));
     hl_module_id module = hl_find_module(profile, hl_str_of(path));
     hl_node_id unnamed = hl_find_unnamed(profile, module);
+    uint64_t start = is_kernel ? KERNEL_AT : 0;
     for (uint64_t offset = 1; offset < trial->bytes.length; offset += STRIDE) {
         hl_site_id site =
-            hl_find_site(profile, (struct hl_site){ offset, module, unnamed, HL_NONE });
+            hl_find_site(profile, (struct hl_site){ start + offset, module, unnamed, HL_NONE });
         hl_charge(profile, event, (struct hl_cost){ site, HL_NONE, HL_NONE, .weight.count = 1 });
     }
     profile->format = "made up";
-    scratch_write(&trial->scratch, path, trial->bytes);
-    hl_name_sites(profile, &(struct hl_origin){ .symfs = scratch_path(&trial->scratch, ""),
-                                                .recorded_at = INT32_MAX });
+    if (is_kernel)
+        profile->modules.at[module].build_id = hl_intern(profile->names, HL_STR("abcd"));
+    hl_name_sites(profile,
+                  &(struct hl_origin){ .symfs = scratch_path(&trial->scratch, ""),
+                                       .recorded_at = INT32_MAX,
+                                       .kernel_symbol = hl_intern(profile->names, HL_STR("_text")),
+                                       .kernel_at = KERNEL_AT });
     hl_study_add(&trial->study, &builder);
     hl_builder_free(&builder);
 }
 
 void fuzz_elf(struct trial *trial)
 {
-    if (hl_str_starts(trial->bytes, ELFMAG))
-        name_module(trial, "/program");
+    if (!hl_str_starts(trial->bytes, ELFMAG))
+        return;
+    scratch_write(&trial->scratch, "program", trial->bytes);
+    name_module(trial, "/program", false);
 }
 
-void fuzz_jit_map(struct trial *trial)
+/* A kernel's list if it names the kernel's start, and else a map of JIT code. */
+void fuzz_symbol_list(struct trial *trial)
 {
-    if (trial->bytes.length > 1 && hl_str_find_byte(trial->bytes, '\0') == HL_NOT_FOUND)
-        name_module(trial, "/tmp/perf-1.map");
+    if (trial->bytes.length < 2 || hl_str_find_byte(trial->bytes, '\0') != HL_NOT_FOUND)
+        return;
+    bool is_kernel = hl_str_has(trial->bytes, " _text");
+    setenv("PERF_BUILDID_DIR", scratch_path(&trial->scratch, ""), true);
+    scratch_write(&trial->scratch, is_kernel ? ".build-id/ab/cd/kallsyms" : "tmp/perf-1.map",
+                  trial->bytes);
+    name_module(trial, is_kernel ? "[kernel.kallsyms]" : "/tmp/perf-1.map", is_kernel);
+}
+
+/* The linker puts this in the way of hl_open_regular. The list of the running kernel would take
+ * most of the time, and differs between machines. */
+int open_unless_running(const char *path, int64_t *time) __asm__("__wrap_hl_open_regular");
+int open_any(const char *path, int64_t *time) __asm__("__real_hl_open_regular");
+
+int open_unless_running(const char *path, int64_t *time)
+{
+    return strcmp(path, "/proc/kallsyms") == 0 ? -1 : open_any(path, time);
 }
 
 /* The input is one function, with its jump tables. */

@@ -22,7 +22,7 @@ void fuzz_stream(struct trial *trial);
 
 /* binaries.c */
 void fuzz_elf(struct trial *trial);
-void fuzz_jit_map(struct trial *trial);
+void fuzz_symbol_list(struct trial *trial);
 void fuzz_x86_64(struct trial *trial);
 void fuzz_aarch64(struct trial *trial);
 
