@@ -61,23 +61,18 @@ static const char *part_word(size_t index)
     return index < PARTS ? names[index] : NULL;
 }
 
-static const char *role_word(size_t index)
+const char *hl_role_name(size_t index)
 {
     return index < HL_ROLES ? role_names[index] : NULL;
 }
 
 static const struct hl_vocabulary part_words = { "part of a theme", part_word },
-                                  role_words = { "role", role_word },
+                                  role_words = { "role", hl_role_name },
                                   theme_words = { "theme", hl_theme_name };
 
 const char *hl_theme_name(size_t index)
 {
     return index < HL_COUNT_OF(built_in) ? built_in[index].name : NULL;
-}
-
-const char *hl_role_name(enum hl_role role)
-{
-    return role_names[role];
 }
 
 bool hl_theme_is_path(const char *choice)

@@ -39,8 +39,8 @@ bool hl_theme_is_path(const char *choice);
 /* `choice` is a name or a path. */
 bool hl_theme_load(struct hl_theme *theme, const char *choice, struct hl_error *err);
 
-/* As a theme's file spells it. */
-const char *hl_role_name(enum hl_role role);
+/* A role as the file of a theme spells it; NULL past the last. */
+const char *hl_role_name(size_t index);
 
 /* A role's style over that of plain text. On the cursor's line the cursor's style lies on top,
  * unless the role has a background of its own. No colour is left unset. */
