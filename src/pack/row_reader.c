@@ -1,5 +1,7 @@
 #include "pack/row_reader.h"
 
+#include "hotloop/model/limits.h"
+
 #include <stdio.h>
 
 /* One table, while it is being read. */
@@ -55,14 +57,12 @@ static const char *read_bytes(struct hl_pack *pack, enum pack_type type, sqlite3
     return NULL;
 }
 
-/* Within the limit, no sum or square of figures overflows. */
 static const char *read_real(enum pack_type type, double value, void *field)
 {
-    const double largest = 1e100;
     if (type != PACK_REAL && type != PACK_ANY_REAL)
         return "expected no fraction";
     *(double *)field = value;
-    return fabs(value) <= largest ? NULL : "it is out of range";
+    return fabs(value) <= HL_LARGEST_FIGURE ? NULL : "it is out of range";
 }
 
 static const char *read_integer(const struct pack_cursor *cursor, const struct pack_column *column,

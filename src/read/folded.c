@@ -1,4 +1,5 @@
 /* Folded stacks: "root;...;leaf count", or with two counts for before and after. */
+#include "hotloop/model/limits.h"
 #include "read/lines.h"
 #include "read/reader.h"
 #include "read/stacks.h"
@@ -280,7 +281,6 @@ static void take_comment(struct folded *folded, struct hl_str comment)
 static bool take_stack(struct folded *folded, struct hl_str line, struct hl_source *source,
                        struct hl_error *err)
 {
-    static const double largest_count = 1e30;
     double counts[MOST_COUNTS] = { 0 };
     for (size_t run = folded->run_count; run-- > 0;) {
         enum hl_figure_status status = take_count(&line, &folded->notation, &counts[run]);
@@ -294,8 +294,9 @@ static bool take_stack(struct folded *folded, struct hl_str line, struct hl_sour
         if (counts[run] < 0)
             return hl_source_fail(source, err,
                                   "a count is negative; to compare two profiles, open both");
-        if (counts[run] > largest_count)
-            return hl_source_fail(source, err, "a count is above the limit of %g", largest_count);
+        if (counts[run] > HL_LARGEST_FIGURE)
+            return hl_source_fail(source, err, "a figure is larger than the limit of %g",
+                                  HL_LARGEST_FIGURE);
     }
     for (size_t run = 0; run < folded->run_count; run++) {
         /* In a comparison, 0 stands for a stack that only the other run has. */

@@ -79,6 +79,29 @@ static void a_name_may_have_a_mebibyte(void **state)
                    "a name is longer than the limit of 1 MiB: xxxx");
 }
 
+static void a_figure_may_be_1e100_and_then_fits_in_a_pack(void **state)
+{
+    struct fixture *fixture = *state;
+    const char *pack = scratch_path(&fixture->scratch, "large.hlp");
+    assert_read(
+        run_shell(&fixture->scratch,
+                  "echo 'main;f 1e100' | %s pack -o %s - 2>&1 && %s report --format json %s",
+                  HOTLOOP, pack, HOTLOOP, pack),
+        "\"count\": 1e100");
+}
+
+static void larger_figures_are_refused_whether_read_or_summed(void **state)
+{
+    static const char *const programs[] = {
+        "print \"main;f 1e308\"",
+        "print \"main;f 1e100\\nmain;f 1e100\"",
+        "print \"Function,CPU Time,Module\\nf,1e200,app\"",
+    };
+    for (size_t i = 0; i < HL_COUNT_OF(programs); i++)
+        assert_refused(fed(*state, programs[i], "report"),
+                       ": a figure is larger than the limit of 1e+100");
+}
+
 /* Each argument is a pair of the one before, so 23 of them spell out as over 100 MB. */
 static void a_name_that_demangles_past_the_limit_stays_mangled(void **state)
 {
@@ -127,6 +150,8 @@ int main(void)
         FIXTURE_TEST(a_line_of_16_million_calls_is_refused_before_they_are_stored),
         FIXTURE_TEST(loops_may_nest_256_deep),
         FIXTURE_TEST(a_name_may_have_a_mebibyte),
+        FIXTURE_TEST(a_figure_may_be_1e100_and_then_fits_in_a_pack),
+        FIXTURE_TEST(larger_figures_are_refused_whether_read_or_summed),
         FIXTURE_TEST(a_name_that_demangles_past_the_limit_stays_mangled),
         FIXTURE_TEST(there_may_be_10000_runs_and_repeats),
         FIXTURE_TEST(compressed_input_may_not_grow_without_end),

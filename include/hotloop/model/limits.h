@@ -12,6 +12,9 @@ enum {
     HL_LONGEST_NAME = 1 << 20  /* bytes, of any text that is interned */
 };
 
+/* Of any count, time or other figure. Within it, no sum or square of figures overflows. */
+#define HL_LARGEST_FIGURE 1e100
+
 /* Fails with the first limit that the profile is past. `path` starts the message. */
 bool hl_check_limits(const struct hl_profile *profile, const char *path, struct hl_error *err);
 

@@ -125,7 +125,6 @@ static void add_events(struct report *report)
 
 static enum hl_figure_status parse_count(struct report *report, hl_event_id event, double *count)
 {
-    static const double largest_count = 1e30;
     size_t column = report->series.at[event].column;
     struct hl_str text = hl_cell(&report->table.cells, column);
     double per_count = hl_known_or(report->profile->events.at[event].seconds_per_count, 1);
@@ -135,9 +134,7 @@ static enum hl_figure_status parse_count(struct report *report, hl_event_id even
     enum hl_figure_status status =
         parse_seconds(is_time ? &report->notation : &of_counts, text, count);
     *count /= per_count;
-    return status == HL_FIGURE_OK && !(*count >= 0 && *count < largest_count)
-               ? HL_FIGURE_NOT_A_NUMBER
-               : status;
+    return status == HL_FIGURE_OK && *count < 0 ? HL_FIGURE_NOT_A_NUMBER : status;
 }
 
 static void add_percent(struct report *report)
