@@ -50,27 +50,35 @@ static hl_node_id node_of(const struct work *work, const struct hl_cost *cost)
     return work->site_nodes[cost->site];
 }
 
-/* Where a row's time is its share of the profiled time, that of some threads is the time of the
- * longest of them, not their sum. Returns what to multiply their times by. */
-static double longest_threads_part(const struct work *work)
+/* Seconds that the busiest thread ran, of the costs that are taken. */
+static double longest_thread(const struct work *work)
 {
     size_t no_thread = work->profile->threads.count;
     double *times = HL_NEW(double, no_thread + 1), longest = 0;
     HL_EACH (const struct hl_keyed, taken, &work->taken) {
         const struct hl_cost *cost = &work->event->costs.at[taken->item];
         double *time = &times[HL_MIN(cost->thread, no_thread)];
-        *time += cost->weight.time;
+        *time += work->profile->time_by_share ? cost->weight.time
+                                              : cost->weight.count * work->event->seconds_per_count;
         longest = fmax(longest, *time);
     }
     free(times);
-    return longest / work->sum.time;
+    return longest;
 }
 
-static void scale_times(struct work *work, double factor)
+/* The times of costs add up over all threads of a run. Some of those threads last as long as the
+ * busiest of them, or longer if they took turns; and one alone lasts as long as it ran. */
+static void time_threads_alone(struct work *work)
 {
-    work->sum.time *= factor;
-    for (size_t id = 0; id < work->profile->nodes.count; id++)
-        work->own[id].time *= factor;
+    bool by_share = work->profile->time_by_share;
+    double longest = longest_thread(work), per_count = work->event->seconds_per_count;
+    bool is_one = !by_share && longest >= work->sum.count * per_count * (1 - 1e-9);
+    double total = by_share || is_one ? longest : fmax(longest, work->sum.time);
+    for (size_t id = 0; id < work->profile->nodes.count; id++) {
+        struct hl_weight *own = &work->own[id];
+        own->time = is_one ? own->count * per_count : own->time * (total / work->sum.time);
+    }
+    work->sum.time = total;
 }
 
 static void take_costs(struct work *work, const struct hl_query *query)
@@ -86,8 +94,8 @@ static void take_costs(struct work *work, const struct hl_query *query)
         hl_weight_add(&work->sum, cost->weight);
         work->tallies[node_of(work, cost)].held = true;
     }
-    if (profile->time_by_share && work->figures->narrowed && work->sum.time > 0)
-        scale_times(work, longest_threads_part(work));
+    if ((profile->time_by_share ? work->figures->narrowed : query->by_thread) && work->sum.time > 0)
+        time_threads_alone(work);
 }
 
 static void add_up_nests(struct work *work)

@@ -21,24 +21,7 @@ struct work {
         struct hl_keyed *at;
         size_t count;
     } taken;
-    double run_time; /* of all threads, within the query's time range */
 };
-
-/* A thread's part of the profiled time is far less than it ran, so it is no base for its times. */
-static double time_of_all_threads(const struct work *work, struct hl_query query)
-{
-    if (!query.by_thread)
-        return work->figures->total.time;
-    if (!query.by_time && hl_known(work->event->total.time))
-        return work->event->total.time;
-    double time = 0;
-    query.by_thread = false;
-    HL_EACH (const struct hl_cost, cost, &work->event->costs) {
-        if (hl_query_takes(&query, work->profile, cost))
-            time += cost->weight.time;
-    }
-    return time > 0 ? time : HL_UNKNOWN;
-}
 
 /* Seconds that one thread takes for a count. Events that are not clocks have none. */
 static double thread_seconds(const struct work *work, double count)
@@ -59,7 +42,7 @@ static void set_spread(const struct work *work, hl_node_id node, const struct sp
     double slowest = thread_seconds(work, spread->most);
     hl_columns_set(own, node, HL_THREADS, spread->workers);
     hl_columns_set(own, node, HL_MAX_TIME, slowest);
-    hl_columns_set(own, node, HL_MAX_TIME_PCT, 100 * slowest / work->run_time);
+    hl_columns_set(own, node, HL_MAX_TIME_PCT, 100 * slowest / work->figures->total.time);
     hl_columns_set(own, node, HL_TIME_DEV,
                    thread_seconds(work, sqrt(spread->counts.squares / spread->workers)));
     hl_columns_set(own, node, HL_COVERAGE_DEV, sqrt(spread->shares.squares / spread->workers));
@@ -203,8 +186,7 @@ static void measure_ranks(struct work *work, const struct hl_query *query)
 void hl_measure_spread(struct hl_figures *figures, const struct hl_query *query,
                        struct hl_keyed *taken, size_t taken_count)
 {
-    struct work work = { figures, figures->profile, figures->event, { taken, taken_count }, 0 };
-    work.run_time = time_of_all_threads(&work, *query);
+    struct work work = { figures, figures->profile, figures->event, { taken, taken_count } };
     measure_threads(&work);
     measure_ranks(&work, query);
 }

@@ -153,16 +153,40 @@ static void equal_threads_deviate_by_nothing_however_large_their_counts(void **s
     assert_figure(made, function(made, "even"), HL_TIME_DEV, 0);
 }
 
-static void one_threads_time_is_still_measured_against_the_whole_run(void **state)
+static void one_thread_lasts_as_long_as_it_ran(void **state)
+{
+    struct made *made = *state;
+    hl_node_id start = function(made, "start"), solve = function(made, "solve");
+    spend(made, start, .tid = 3, .count = 2, .time = 2);
+    for (uint32_t tid = 1; tid <= 4; tid++)
+        spend(made, solve, .tid = tid, .count = 8, .time = 2);
+    ask(made, of_thread(3));
+    assert_near(made->figures.total.time, 10, 1e-9);
+    assert_figure(made, start, HL_TIME, 2);
+    assert_figure(made, solve, HL_TIME, 8);
+    assert_figure(made, solve, HL_COVERAGE, 80);
+    assert_figure(made, solve, HL_MAX_TIME_PCT, 80);
+}
+
+static struct hl_query of_command(struct made *made, const char *command)
+{
+    struct hl_query query = of_thread(HL_NONE);
+    query.thread.command = name_of(made, command);
+    return query;
+}
+
+static void some_threads_last_as_long_as_the_busiest_or_longer_if_they_took_turns(void **state)
 {
     struct made *made = *state;
     hl_node_id solve = function(made, "solve");
     for (uint32_t tid = 1; tid <= 4; tid++)
-        spend(made, solve, .tid = tid, .count = 8, .time = 2);
-    ask(made, of_thread(3));
-    assert_figure(made, solve, HL_COVERAGE, 100);
-    assert_figure(made, solve, HL_CPU_TIME, 8);
-    assert_figure(made, solve, HL_MAX_TIME_PCT, 100);
+        spend(made, solve, .tid = tid, .command = tid > 2 ? "a" : "b", .count = 8, .time = 2);
+    for (uint32_t tid = 5; tid <= 7; tid++)
+        spend(made, solve, .tid = tid, .command = "turns", .count = 1, .time = 1);
+    ask(made, of_command(made, "a"));
+    assert_figure(made, solve, HL_TIME, 8);
+    ask(made, of_command(made, "turns"));
+    assert_figure(made, solve, HL_TIME, 3);
 }
 
 static void where_time_goes_by_share_several_threads_last_as_long_as_the_longest(void **state)
@@ -261,7 +285,8 @@ int main(void)
         MADE_TEST(coverage_is_of_the_stated_total_where_rows_are_left_out),
         MADE_TEST(deviations_are_over_the_threads_that_ran_the_row),
         MADE_TEST(equal_threads_deviate_by_nothing_however_large_their_counts),
-        MADE_TEST(one_threads_time_is_still_measured_against_the_whole_run),
+        MADE_TEST(one_thread_lasts_as_long_as_it_ran),
+        MADE_TEST(some_threads_last_as_long_as_the_busiest_or_longer_if_they_took_turns),
         MADE_TEST(where_time_goes_by_share_several_threads_last_as_long_as_the_longest),
         MADE_TEST(a_time_range_takes_the_slices_whose_middle_is_in_it),
         MADE_TEST(stated_figures_win_until_the_run_is_narrowed),
