@@ -2,6 +2,7 @@
 #include "hotloop/analysis/findings.h"
 #include "hotloop/base/text.h"
 #include "support/runs.h"
+#include "support/samples.h"
 
 static struct hl_findings findings_of(struct runs *runs)
 {
@@ -94,7 +95,7 @@ static void a_difference_beyond_the_noise_gives_its_interval(void **state)
 {
     given_three(*state, "old", 20);
     given_three(*state, "new", 10);
-    assert_says("noise", "That is beyond noise. 95% interval: -49.1% to -30.9%.");
+    assert_says("noise", "The gain is beyond noise. 95% interval: -49.1% to -30.9%.");
 }
 
 static void like_runs_get_no_warning(void **state)
@@ -324,6 +325,69 @@ static void at_most_five_show_and_each_fits_a_line(void **state)
     hl_findings_free(&findings);
 }
 
+/* 3 s of serial code, then 1 s on each of the threads. */
+static void given_serial_start(struct runs *runs, uint32_t threads)
+{
+    struct hl_buf lines = { 0 };
+    hl_buf_puts(&lines, "read 3 tid=1\n");
+    for (uint32_t tid = 1; tid <= threads; tid++)
+        hl_buf_printf(&lines, "solve 1 tid=%u\n", tid);
+    struct hl_event *event = given_samples(&runs->fixture.study, lines.at)->events.at;
+    for (size_t i = 1; i < event->costs.count; i++)
+        event->costs.at[i].weight.time /= threads;
+    hl_buf_free(&lines);
+}
+
+static void serial_code_is_found_behind_the_coverage_of_many_threads(void **state)
+{
+    given_serial_start(*state, 397);
+    assert_contains(found(*state, "hot-spot").sentence, "99.2% is solve.");
+    assert_contains(found(*state, "hot-spot").explanation, "At most 25.0% of the profiled time");
+    assert_says("few-threads", "read is 75.0% of the time, on few threads.");
+}
+
+static void what_a_serial_hot_spot_can_save_is_its_time_and_not_its_coverage(void **state)
+{
+    given_serial_start(*state, 2);
+    assert_contains(found(*state, "hot-spot").sentence, "60.0% is read.");
+    assert_near(found(*state, "hot-spot").gain, 75, 1e-9);
+    assert_silent("few-threads");
+}
+
+static void a_row_that_others_wait_for_can_save_the_time_of_its_slowest_thread(void **state)
+{
+    given_run(*state, "f | app | | 4 max_time=8\n__kmp_wait | libomp.so | | 6 max_time=9\n");
+    assert_near(found(*state, "hot-spot").gain, 80, 1e-9);
+}
+
+static void a_wall_time_that_goes_the_other_way_follows_the_answer_at_once(void **state)
+{
+    given_run(*state, "f | app | | 9 threads=1\n")->wall_time = 9;
+    given_run(*state, "f | app | | 8 threads=8\n")->wall_time = 12;
+    struct hl_findings findings = findings_of(*state);
+    assert_contains(findings.at[0].sentence, "Fastest: B");
+    assert_contains(findings.at[1].sentence, "But by wall time B is slower");
+    hl_findings_free(&findings);
+}
+
+static void a_ratio_that_would_read_as_one_names_no_slower_run(void **state)
+{
+    given_run(*state, "f | app | | 9\n");
+    given_run(*state, "f | app | | 9.02\n");
+    assert_says("speed", "B and A both take about 9.02 s. Noise unknown.");
+}
+
+static void a_cause_whose_own_change_is_within_its_noise_is_hedged(void **state)
+{
+    for (int run = 0; run < 2; run++) {
+        for (int i = -1; i <= 1; i++)
+            given_run(*state, "f | app | | %d\ng | app | | %g\n", 20 - 5 * run + 8 * i,
+                      20 - 7.9 * i);
+        given_repeats(*state, 3, run ? "new" : "old");
+    }
+    assert_says("speed", "Fastest: new, 35.00 s, 1.14x old. All of the gain may be f.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -356,6 +420,12 @@ int main(void)
         RUNS_TEST(only_flags_that_prove_it_show_a_build_without_optimisation),
         RUNS_TEST(few_samples_come_with_their_margin),
         RUNS_TEST(at_most_five_show_and_each_fits_a_line),
+        RUNS_TEST(serial_code_is_found_behind_the_coverage_of_many_threads),
+        RUNS_TEST(what_a_serial_hot_spot_can_save_is_its_time_and_not_its_coverage),
+        RUNS_TEST(a_row_that_others_wait_for_can_save_the_time_of_its_slowest_thread),
+        RUNS_TEST(a_wall_time_that_goes_the_other_way_follows_the_answer_at_once),
+        RUNS_TEST(a_ratio_that_would_read_as_one_names_no_slower_run),
+        RUNS_TEST(a_cause_whose_own_change_is_within_its_noise_is_hedged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,6 +14,7 @@ static const struct {
     { "scaling", hl_rule_scaling, true },
     { "few-samples", hl_rule_few_samples, false },
     { "hot-spot", hl_rule_hot_spot, false },
+    { "few-threads", hl_rule_few_threads, false },
     { "waiting", hl_rule_waiting, false },
     { "not-running", hl_rule_not_running, false },
     { "unoptimised", hl_rule_unoptimised, false },
@@ -35,6 +36,7 @@ static void apply_rule(struct hl_inquiry *inquiry, size_t rule, struct hl_draft 
                                 .run = inquiry->run,
                                 .rank = HL_RANK_OTHER,
                                 .gain = HL_UNKNOWN,
+                                .gain_of = hl_word_for_measure(inquiry),
                                 .size = HL_UNKNOWN };
     bool compares = rules[rule].compares;
     if (compares &&
@@ -47,7 +49,8 @@ static void apply_rule(struct hl_inquiry *inquiry, size_t rule, struct hl_draft 
     rules[rule].apply(inquiry, draft);
     draft->size = hl_known_or(draft->size, hl_known_or(draft->gain, 0));
     if (hl_known(draft->gain))
-        hl_explain(inquiry, draft, "At most %.1f%% of the whole can be saved here.", draft->gain);
+        hl_explain(inquiry, draft, "At most %.1f%% of the %s can be saved here.", draft->gain,
+                   draft->gain_of);
 }
 
 static const char *kept(struct hl_findings *findings, const struct hl_buf *text)

@@ -143,7 +143,10 @@ void hl_rule_scalar_loop(struct hl_inquiry *inquiry, struct hl_draft *draft)
             continue;
         double used = hl_row_figure(inquiry, *row, HL_VECTOR_EFFICIENCY);
         draft->row = *row;
-        draft->gain = coverage * (1 - hl_known_or(used, 0) / 100);
+        double scalar_part = coverage / hl_row_figure(inquiry, *row, HL_COVERAGE);
+        double idle_lanes = 1 - hl_known_or(used, 0) / 100;
+        draft->size = coverage * idle_lanes;
+        draft->gain = hl_row_stake(inquiry, *row) * scalar_part * idle_lanes;
         hl_say(inquiry, draft, HL_THE_ROW " is %.1f%% and not vectorised.", coverage);
         hl_explain(inquiry, draft,
                    "Less than a tenth of its arithmetic is packed. The compiler tells why with "
@@ -205,7 +208,7 @@ static bool is_unoptimised(struct hl_str options)
 void hl_rule_unoptimised(struct hl_inquiry *inquiry, struct hl_draft *draft)
 {
     const struct hl_tree *tree = inquiry->tree;
-    double coverage = 0;
+    double coverage = 0, stake = 0;
     HL_EACH (const hl_row_id, row, &inquiry->heavy) {
         const struct hl_node *node = hl_member_node(tree, hl_member_in_run(inquiry, *row));
         if (!hl_is_function_in_run(inquiry, *row) ||
@@ -213,11 +216,13 @@ void hl_rule_unoptimised(struct hl_inquiry *inquiry, struct hl_draft *draft)
             continue;
         draft->row = draft->row == HL_NONE ? *row : draft->row;
         coverage += hl_row_figure(inquiry, *row, HL_COVERAGE);
+        stake += hl_row_stake(inquiry, *row);
     }
     if (coverage < notable_row)
         return;
     draft->rank = coverage >= 50 ? HL_RANK_OVERVIEW : HL_RANK_OTHER;
-    draft->gain = coverage;
+    draft->size = coverage;
+    draft->gain = fmin(100, stake);
     hl_say(inquiry, draft, "%.1f%% is code built without optimisation.", coverage);
     hl_say(inquiry, draft, " Try -O2.");
     hl_explain(inquiry, draft,

@@ -31,6 +31,15 @@ bool hl_row_waits(const struct hl_inquiry *inquiry, hl_row_id row)
     return hl_is_waiting(hl_member_profile(inquiry->tree, member), member.node);
 }
 
+double hl_row_stake(const struct hl_inquiry *inquiry, hl_row_id row)
+{
+    double whole = hl_run_total(inquiry->tree, inquiry->run, HL_TIME);
+    double time = hl_row_figure(inquiry, row, HL_TIME);
+    if (inquiry->tree->amount != HL_TIME || !(time >= 0 && whole > 0))
+        return hl_row_figure(inquiry, row, HL_COVERAGE);
+    return fmin(100, 100 * fmax(time, hl_row_figure(inquiry, row, HL_MAX_TIME)) / whole);
+}
+
 double hl_row_range(const struct hl_inquiry *inquiry, hl_row_id row)
 {
     enum hl_metric amount = inquiry->tree->amount;

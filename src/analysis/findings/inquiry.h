@@ -53,6 +53,10 @@ struct hl_member hl_member_in_run(const struct hl_inquiry *inquiry, hl_row_id ro
 bool hl_is_function_in_run(const struct hl_inquiry *inquiry, hl_row_id row);
 bool hl_row_waits(const struct hl_inquiry *inquiry, hl_row_id row);
 
+/* The most that a row's going away could save, in % of the run. Others may be waiting for its
+ * slowest thread, so that counts where it is more than the row's time. */
+double hl_row_stake(const struct hl_inquiry *inquiry, hl_row_id row);
+
 /* (max - min) / median of a row's amount over the repeats, in %; unknown without repeats. */
 double hl_row_range(const struct hl_inquiry *inquiry, hl_row_id row);
 
@@ -66,7 +70,8 @@ struct hl_draft {
     uint32_t run;
     enum hl_rank rank;
     double gain;
-    double size; /* % of the run; left unknown, it is the gain */
+    const char *gain_of; /* what `gain` is a percentage of; at first, the amount that is compared */
+    double size;         /* % of the run; left unknown, it is the gain */
 };
 
 /* A rule fires by writing a sentence and an explanation. */
@@ -85,6 +90,8 @@ void hl_explain(const struct hl_inquiry *inquiry, struct hl_draft *draft, const 
 const char *hl_word_for_run(const struct hl_inquiry *inquiry, uint32_t run);
 const char *hl_word_for_row(const struct hl_inquiry *inquiry, hl_row_id row, int width);
 const char *hl_word_for_text(const struct hl_inquiry *inquiry, struct hl_str text, int width);
+/* What the runs are compared in, as "profiled time". */
+const char *hl_word_for_measure(const struct hl_inquiry *inquiry);
 const char *hl_word_for_seconds(const struct hl_inquiry *inquiry, double seconds);
 /* Of the tree's amount: "29.02 s", "41.2G" or "12.5%". */
 const char *hl_word_for_amount(const struct hl_inquiry *inquiry, double amount);
@@ -96,7 +103,8 @@ enum { HL_SHORT_NAME = 22, HL_LONG_NAME = 44 };
 hl_rule hl_rule_speed, hl_rule_cause, hl_rule_noise, hl_rule_unlike_measures, hl_rule_unlike_setups,
     hl_rule_scaling, hl_rule_cut_short;
 /* Of one. */
-hl_rule hl_rule_hot_spot, hl_rule_waiting, hl_rule_not_running, hl_rule_few_samples;
+hl_rule hl_rule_hot_spot, hl_rule_few_threads, hl_rule_waiting, hl_rule_not_running,
+    hl_rule_few_samples;
 hl_rule hl_rule_imbalance, hl_rule_scalar_loop, hl_rule_unstable, hl_rule_unoptimised;
 
 /* A part of hl_rule_imbalance. Returns whether it found a rank that holds the others up. */

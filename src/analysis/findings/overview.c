@@ -83,7 +83,8 @@ void hl_rule_hot_spot(struct hl_inquiry *inquiry, struct hl_draft *draft)
         return;
     say_hot_spot(inquiry, draft, hottest[0]);
     draft->rank = inquiry->run == inquiry->baseline ? HL_RANK_OVERVIEW : HL_RANK_OTHER;
-    draft->gain = coverage_of(inquiry, draft->row);
+    draft->size = coverage_of(inquiry, draft->row);
+    draft->gain = hl_row_stake(inquiry, draft->row);
     double together = 0;
     for (size_t i = 0; i < count; i++) {
         together += coverage_of(inquiry, hottest[i]);
@@ -94,11 +95,51 @@ void hl_rule_hot_spot(struct hl_inquiry *inquiry, struct hl_draft *draft)
     }
     if (draft->row != hottest[0])
         hl_explain(inquiry, draft, "In the first, " HL_THE_ROW " is %.1f%% of the run.",
-                   draft->gain);
+                   draft->size);
     if (count > 1 && coverage_of(inquiry, hottest[0]) < large)
         hl_say(inquiry, draft, " The top %zu%s: %.1f%%.", count,
                inquiry->sinks[largest_wait(inquiry)] >= notable ? " that work" : " functions",
                together);
+}
+
+/* The function with the most time in the run's first repeat, or HL_NONE. It may be far from heavy.
+ */
+static hl_row_id longest_function(const struct hl_inquiry *inquiry)
+{
+    uint32_t first = inquiry->tree->study->runs.at[inquiry->run].first_profile;
+    const struct hl_figures *figures = &inquiry->tree->figures[first];
+    hl_row_id longest = HL_NONE;
+    double most = 0;
+    for (hl_node_id id = 0; figures->threads > 1 && id < figures->profile->nodes.count; id++) {
+        if (figures->profile->nodes.at[id].kind == HL_FUNCTION &&
+            hl_figure(figures, id, HL_TIME) > most) {
+            most = hl_figure(figures, id, HL_TIME);
+            longest = inquiry->tree->row_of[first][id];
+        }
+    }
+    return longest;
+}
+
+/* Coverage counts every thread, so serial code hides behind parallel code that takes less long. */
+void hl_rule_few_threads(struct hl_inquiry *inquiry, struct hl_draft *draft)
+{
+    const double clearly_more = 1.5;
+    hl_row_id row = inquiry->tree->amount == HL_TIME ? longest_function(inquiry) : HL_NONE;
+    if (row == HL_NONE || hl_row_waits(inquiry, row))
+        return;
+    double time = hl_row_figure(inquiry, row, HL_TIME);
+    double whole = hl_run_total(inquiry->tree, inquiry->run, HL_TIME), share = 100 * time / whole;
+    if (!(share >= notable && share >= clearly_more * coverage_of(inquiry, row)))
+        return;
+    draft->row = row;
+    draft->rank = share >= large ? HL_RANK_OVERVIEW : HL_RANK_OTHER;
+    draft->gain = hl_row_stake(inquiry, row);
+    hl_say(inquiry, draft, HL_THE_ROW " is %.1f%% of the time, on few threads.", share);
+    hl_explain(inquiry, draft,
+               "It takes %s of %s, but has only %.1f%% of the cost, since fewer threads run "
+               "meanwhile than in the rest. More cores will not shorten serial code.",
+               hl_word_for_seconds(inquiry, time), hl_word_for_seconds(inquiry, whole),
+               coverage_of(inquiry, row));
 }
 
 /* A runtime also copies data and hands out work; these names show that it only waits. */
@@ -130,6 +171,7 @@ void hl_rule_waiting(struct hl_inquiry *inquiry, struct hl_draft *draft)
     }
     draft->rank = share >= large ? HL_RANK_OVERVIEW : HL_RANK_OTHER;
     draft->gain = share;
+    draft->gain_of = hl_compares_seconds(inquiry->tree) ? "CPU time" : draft->gain_of;
     bool surely = named_waits > share / 2 || sink == HL_IN_LOCKS;
     hl_say(inquiry, draft, "%.1f%% is %s, %s waiting.", share, places[sink],
            surely ? "mostly" : "probably");
@@ -164,6 +206,7 @@ void hl_rule_not_running(struct hl_inquiry *inquiry, struct hl_draft *draft)
            hl_known(idle) ? "is not running" : "was not profiled");
     if (hl_known(idle)) {
         draft->gain = share;
+        draft->gain_of = "wall time";
         hl_explain(inquiry, draft,
                    "No thread got a sample then: all slept, waited for I/O or a CPU, or were in "
                    "code that the event leaves out. No row holds that time.");

@@ -43,6 +43,7 @@ static bool say_if_wall_time_disagrees(const struct hl_inquiry *inquiry, struct 
     if (!(fabs(after / before - 1) >= least_change &&
           (after - before) * inquiry->difference.delta < 0))
         return false;
+    draft->rank = HL_RANK_ANSWER;
     hl_say(inquiry, draft, "But by wall time %s is %s: %s against %s.",
            hl_word_for_run(inquiry, inquiry->run), after < before ? "faster" : "slower",
            hl_word_for_seconds(inquiry, after), hl_word_for_seconds(inquiry, before));

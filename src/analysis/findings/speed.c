@@ -96,6 +96,12 @@ static const struct hl_mover *sole_cause(const struct hl_inquiry *inquiry)
                : NULL;
 }
 
+static bool is_within_noise(const struct hl_inquiry *inquiry, hl_row_id row)
+{
+    return hl_item_difference(inquiry->groups, hl_row_item(row), inquiry->baseline, inquiry->run)
+               .verdict == HL_SAME;
+}
+
 static void explain_mover(const struct hl_inquiry *inquiry, struct hl_draft *draft,
                           const struct hl_mover *mover)
 {
@@ -120,8 +126,8 @@ static void explain_mover(const struct hl_inquiry *inquiry, struct hl_draft *dra
                    hl_word_for_run(inquiry, hl_item_marks(groups, item, inquiry->run)
                                                 ? inquiry->baseline
                                                 : inquiry->run));
-    else if (hl_item_difference(groups, item, inquiry->baseline, inquiry->run).verdict == HL_SAME)
-        hl_explain(inquiry, draft, "That is within its noise.");
+    else if (is_within_noise(inquiry, mover->row))
+        hl_explain(inquiry, draft, "On its own, this row's change is within its noise.");
 }
 
 static void explain_movers(const struct hl_inquiry *inquiry, struct hl_draft *draft)
@@ -145,11 +151,12 @@ static bool say_sole_cause(const struct hl_inquiry *inquiry, struct hl_draft *dr
         part = hl_item_part(inquiry->groups, hl_row_item(cause->loop), inquiry->baseline,
                             inquiry->run);
     }
+    const char *verb = is_within_noise(inquiry, draft->row) ? "may be" : "is";
     if (part >= 99.5)
-        return hl_say(inquiry, draft, "%sAll of the %s is " HL_THE_ROW ".", space,
-                      gain_or_loss(inquiry));
-    return hl_say(inquiry, draft, "%s%.0f%% of the %s is " HL_THE_ROW ".", space, part,
-                  gain_or_loss(inquiry));
+        return hl_say(inquiry, draft, "%sAll of the %s %s " HL_THE_ROW ".", space,
+                      gain_or_loss(inquiry), verb);
+    return hl_say(inquiry, draft, "%s%.0f%% of the %s %s " HL_THE_ROW ".", space, part,
+                  gain_or_loss(inquiry), verb);
 }
 
 static double amount_with_lines(const struct hl_tree *tree, uint32_t run)
@@ -233,6 +240,8 @@ static void say_speed(const struct hl_inquiry *inquiry, struct hl_draft *draft)
         hl_say(inquiry, draft, "No difference beyond noise between %s and %s.", run, baseline);
     else if (after == before)
         hl_say(inquiry, draft, "%s and %s both take %s.", run, baseline, amount);
+    else if (inquiry->difference.verdict == HL_VERDICT_UNKNOWN && fabs(after / before - 1) < 0.005)
+        hl_say(inquiry, draft, "%s and %s both take about %s.", run, baseline, amount);
     else if (!hl_compares_seconds(inquiry->tree))
         hl_say(inquiry, draft, "%s counts %s: %s, %.2fx %s%s.", run,
                after < before ? "less" : "more", amount, after / before, baseline,
@@ -288,9 +297,8 @@ void hl_rule_speed(struct hl_inquiry *inquiry, struct hl_draft *draft)
                hl_word_for_run(inquiry, inquiry->baseline), hl_word_for_amount(inquiry, before),
                hl_word_for_run(inquiry, inquiry->run), hl_word_for_amount(inquiry, after),
                percent_of_baseline(inquiry, after - before),
-               inquiry->tree->amount == HL_TIME       ? "profiled time"
-               : inquiry->tree->amount == HL_CPU_TIME ? "CPU time"
-                                                      : "counts of their event");
+               hl_compares_seconds(inquiry->tree) ? hl_word_for_measure(inquiry)
+                                                  : "counts of their event");
     const struct hl_mover *cause = sole_cause(inquiry);
     inquiry->cause_is_told = cause && say_sole_cause(inquiry, draft, cause, " ");
     if (inquiry->cause_is_told) {
@@ -310,7 +318,7 @@ void hl_rule_noise(struct hl_inquiry *inquiry, struct hl_draft *draft)
         return;
     draft->rank = HL_RANK_REASON;
     if (inquiry->difference.verdict != HL_VERDICT_UNKNOWN) {
-        hl_say(inquiry, draft, "That is beyond noise.");
+        hl_say(inquiry, draft, "The %s is beyond noise.", gain_or_loss(inquiry));
         say_noise_briefly(inquiry, draft);
     } else if (hl_run_repeats(inquiry->tree, inquiry->baseline) == 1 &&
                hl_run_repeats(inquiry->tree, inquiry->run) == 1) {

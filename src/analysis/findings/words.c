@@ -60,6 +60,12 @@ const char *hl_word_for_row(const struct hl_inquiry *inquiry, hl_row_id row, int
     return word;
 }
 
+const char *hl_word_for_measure(const struct hl_inquiry *inquiry)
+{
+    enum hl_metric amount = inquiry->tree->amount;
+    return amount == HL_TIME ? "profiled time" : amount == HL_CPU_TIME ? "CPU time" : "cost";
+}
+
 static void add_number(struct hl_buf *out, double value)
 {
     double size = fabs(value);
