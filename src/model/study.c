@@ -97,6 +97,38 @@ static bool can_be_repeat(const struct hl_study *study, const struct hl_profile 
                    hl_name_text(&study->names, first->path));
 }
 
+/* `programs` has the build id of each program of another profile, by its name. */
+static bool ran_another_program(const struct hl_profile *profile, const struct hl_map *programs)
+{
+    bool has_any = false, shares = false;
+    HL_EACH (const struct hl_module, module, &profile->modules) {
+        hl_name build_id = hl_map_get(programs, module->name);
+        has_any |= module->is_program;
+        if (build_id == HL_NONE)
+            continue;
+        if (build_id && module->build_id && build_id != module->build_id)
+            return true;
+        shares = true;
+    }
+    return has_any && programs->entries.count && !shares;
+}
+
+/* A loose glob can take in other programs, but so can a trial of several link orders. */
+static void note_other_programs(struct hl_profile **repeats, size_t count)
+{
+    struct hl_map programs = { 0 };
+    HL_EACH (const struct hl_module, module, &repeats[0]->modules) {
+        if (module->is_program)
+            *hl_map_slot(&programs, module->name) = module->build_id;
+    }
+    for (size_t i = 1; i < count; i++) {
+        if (ran_another_program(repeats[i], &programs))
+            hl_add_note(repeats[i], "It ran another program or build than the first repeat, and is "
+                                    "averaged with it.");
+    }
+    hl_map_free(&programs);
+}
+
 bool hl_study_join_repeats(struct hl_study *study, uint32_t first_run, struct hl_str label,
                            struct hl_error *err)
 {
@@ -109,6 +141,7 @@ bool hl_study_join_repeats(struct hl_study *study, uint32_t first_run, struct hl
         if (!can_be_repeat(study, repeats[i], repeats[0], err))
             return false;
     }
+    note_other_programs(repeats, count);
     run->label = repeats[0]->label = hl_intern(&study->names, label);
     for (size_t i = first_run + 1; i < study->runs.count; i++)
         run->profile_count += study->runs.at[i].profile_count;

@@ -89,6 +89,9 @@ static bool says_it_all(const struct hl_view *view, struct hl_item item)
 void hl_outline_start(struct hl_outline *outline)
 {
     enum { ROWS_TO_TRY = 6, LINES_TO_ADD = 10, LINES_FOR_A_GROUP = 4 };
+    hl_map_free(&outline->folds);
+    outline->list.top = 0;
+    hl_outline_rebuild(outline);
     if (!outline->lines.count)
         return;
     outline->list.cursor = hottest_line(outline);

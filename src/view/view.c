@@ -27,10 +27,12 @@ static int decimals_for_seconds(const struct hl_view *view)
     bool finer = false;
     for (uint32_t run = 0; run < hl_view_runs(view); run++) {
         longest = fmax(longest, hl_run_total(&view->tree, run, seconds));
-        for (hl_row_id row = 0; row < HL_MIN(view->tree.function_count, ROWS_TO_TRY); row++) {
+        int left = hl_run_total(&view->tree, run, seconds) > 0 ? ROWS_TO_TRY : 0;
+        for (hl_row_id row = 0; row < view->tree.function_count && left && !finer; row++) {
             double time =
                 hl_item_value(&view->groups, (struct hl_item){ HL_NONE, row }, run, seconds);
             finer |= fabs(time * 100 - round(time * 100)) > 1e-6;
+            left -= time > 0;
         }
     }
     int decimals = USUAL;

@@ -1,5 +1,6 @@
 /* The main screen with several runs. */
 #include "support/explorer.h"
+#include "support/samples.h"
 
 static void given_run(struct explorer *explorer, const char *label, double solve, double wait)
 {
@@ -147,6 +148,88 @@ static void run_information_lists_what_differs(void **state)
                         "b 20.00 s");
 }
 
+static void locate(struct hl_profile *profile, hl_node_id function, const char *file)
+{
+    profile->nodes.at[function].file = hl_intern(profile->names, hl_str_of(file));
+    profile->nodes.at[function].line = 1;
+}
+
+static bool locate_late(void *context, struct hl_profile *profile, enum hl_need need)
+{
+    (void)context, (void)need;
+    bool is_new = !profile->nodes.at[1].file;
+    locate(profile, 1, "sin.c");
+    return is_new;
+}
+
+static void release_nothing(void *context)
+{
+    (void)context;
+}
+
+static void given_late_lines(struct explorer *explorer)
+{
+    for (int run = 0; run < 2; run++) {
+        struct hl_profile *profile =
+            given_samples(&explorer->fixture.study, "solve 5\nsin 4\nread 2\n");
+        locate(profile, 0, "solve.c");
+        profile->put_off = (struct hl_put_off){ .step = locate_late, .release = release_nothing };
+    }
+    explore(explorer, 80, 24);
+    assert_contains(cursor_line(explorer), "(no source line)");
+}
+
+static void the_cursor_starts_on_the_row_that_is_hottest_once_late_lines_are_in(void **state)
+{
+    struct explorer *explorer = *state;
+    given_late_lines(explorer);
+    while (hl_app_work(explorer->app))
+        continue;
+    assert_contains(cursor_line(explorer), "solve.c:1");
+}
+
+static void after_a_key_late_lines_keep_the_cursor_on_its_row(void **state)
+{
+    struct explorer *explorer = *state;
+    given_late_lines(explorer);
+    after_keys(explorer, "Down Down");
+    while (hl_app_work(explorer->app))
+        continue;
+    assert_contains(cursor_line(explorer), "read");
+}
+
+static void callers_without_time_do_not_take_the_decimals_of_a_short_run(void **state)
+{
+    given_samples(&((struct fixture *)*state)->study, "a;b;c;d;e;f;g;h;i;solve 0.0625\n");
+    assert_contains(line_with(*state, explore(*state, 80, 24), "○ solve"), " 0.06250");
+}
+
+static void a_repeat_of_another_program_or_build_gets_a_note(void **state)
+{
+    struct fixture *fixture = *state;
+    static const struct {
+        const char *samples, *build_id;
+        size_t notes;
+    } repeats[] = { { "f@app 1\n", "aa", 0 }, { "f@app 1\nf@sh 1\n", "aa", 0 },
+                    { "f@app 1\n", "", 0 },   { "f@libm.so 1\n", "bb", 0 },
+                    { "f@app 1\n", "bb", 1 }, { "f@other 1\n", "", 1 } };
+    for (size_t i = 0; i < HL_COUNT_OF(repeats); i++)
+        given_samples(&fixture->study, repeats[i].samples)->modules.at[0].build_id =
+            hl_intern(&fixture->study.names, hl_str_of(repeats[i].build_id));
+    assert_true(hl_study_join_repeats(&fixture->study, 0, HL_STR("all"), &fixture->err));
+    for (size_t i = 0; i < HL_COUNT_OF(repeats); i++)
+        assert_int_equal(fixture->study.profiles.at[i]->notes.count, repeats[i].notes);
+}
+
+static void a_long_label_goes_on_above_its_bar(void **state)
+{
+    struct hl_study *study = &((struct fixture *)*state)->study;
+    for (int run = 0; run < 10; run++)
+        given_samples(study, "a_function_with_a_name_that_is_long_enough_to_take_its_room 1\n");
+    study->runs.at[4].label = hl_intern(&study->names, HL_STR("O3+fast-math"));
+    assert_contains(explore(*state, 200, 50), " O3+fast-math ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +245,11 @@ int main(void)
         EXPLORER_TEST(without_a_common_unit_the_screen_says_that_it_compares_shares),
         EXPLORER_TEST(inputs_that_give_only_cpu_time_compare_in_that),
         EXPLORER_TEST(run_information_lists_what_differs),
+        EXPLORER_TEST(the_cursor_starts_on_the_row_that_is_hottest_once_late_lines_are_in),
+        EXPLORER_TEST(after_a_key_late_lines_keep_the_cursor_on_its_row),
+        EXPLORER_TEST(callers_without_time_do_not_take_the_decimals_of_a_short_run),
+        EXPLORER_TEST(a_repeat_of_another_program_or_build_gets_a_note),
+        EXPLORER_TEST(a_long_label_goes_on_above_its_bar),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -159,6 +159,11 @@ static void a_name_never_becomes_a_formula_or_markup(void **state)
                     "| \\<b\\>\\_\\_x\\|\\[a\\](b) |");
 }
 
+static void a_table_without_rows_says_why(void **state)
+{
+    assert_contains(report(*state, "--category MPI before"), "\n  Nothing passes the filter.\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +175,7 @@ int main(void)
         FIXTURE_TEST(options_choose_and_order_the_rows),
         FIXTURE_TEST(control_characters_reach_no_report),
         FIXTURE_TEST(a_name_never_becomes_a_formula_or_markup),
+        FIXTURE_TEST(a_table_without_rows_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,7 +59,8 @@ size_t hl_outline_parent(const struct hl_outline *outline, size_t line);
 /* Takes the cursor down through the costliest children. From a line with none, it starts at the
  * costliest top-level line that has some. */
 void hl_outline_follow_heat(struct hl_outline *outline);
-/* The folds and cursor of a first screen: the hot paths of the costliest rows, while they fit. */
+/* Makes the lines anew with the folds and cursor of a first screen: the hot paths of the costliest
+ * rows, while they fit. */
 void hl_outline_start(struct hl_outline *outline);
 
 /* Moves the cursor to the next line whose full name holds the text, in any case, unfolding what

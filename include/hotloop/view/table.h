@@ -50,6 +50,8 @@ const char *hl_cell_mark(const struct hl_view *view, struct hl_field field, stru
 void hl_draw_headings(struct hl_canvas *canvas, const struct hl_table *table);
 /* The runs' totals and speed-ups, and the subtotal of a filter. */
 void hl_draw_totals(struct hl_canvas *canvas, const struct hl_table *table);
+/* In place of the lines, says why there are none. */
+void hl_draw_no_rows(struct hl_canvas *canvas, const struct hl_view *view);
 /* `cursor` is an index into `lines`, or HL_NOT_FOUND. */
 void hl_draw_lines(struct hl_canvas *canvas, const struct hl_table *table,
                    const struct hl_line *lines, size_t count, size_t cursor);

@@ -20,7 +20,6 @@ struct hl_app *hl_app_new(struct hl_study *study, const struct hl_view_options *
     app->outline.view = app->table.view = &app->view;
     app->table.focus = hl_view_runs(&app->view) == 1 ? HL_NONE : app->view.baseline;
     hl_header_make(&app->header, &app->view);
-    hl_outline_rebuild(&app->outline);
     hl_outline_start(&app->outline);
     hl_table_lay_out(&app->table, app->width, app->outline.name_width);
     return app;

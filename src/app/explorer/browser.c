@@ -47,10 +47,7 @@ void hl_browser_draw(struct hl_app *app, struct hl_canvas *canvas)
         return;
     }
     app->pane_showing = false;
-    hl_new_line(canvas);
-    hl_puts(canvas, HL_ROLE_WARNING,
-            hl_filter_is_set(&app->view.filter) ? "  Nothing passes the filter. Esc clears it."
-                                                : "  There is no cost here.");
+    hl_draw_no_rows(canvas, &app->view);
 }
 
 /* Whether the action has anything to show for these runs. */

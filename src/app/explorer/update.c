@@ -5,20 +5,21 @@
 struct position {
     struct hl_bookmark bookmark;
     size_t from_top; /* of the window */
+    bool scrolled;
 };
 
 static struct position position_now(const struct hl_app *app)
 {
     const struct hl_list *list = &app->outline.list;
     return (struct position){ hl_bookmark_of(&app->view, hl_outline_item(&app->outline)),
-                              list->cursor - HL_MIN(list->top, list->cursor) };
+                              list->cursor - HL_MIN(list->top, list->cursor), list->top > 0 };
 }
 
 static void return_to(struct hl_app *app, struct position position)
 {
     struct hl_list *list = &app->outline.list;
     hl_outline_go_to(&app->outline, position.bookmark);
-    list->top = list->cursor - HL_MIN(position.from_top, list->cursor);
+    list->top = position.scrolled ? list->cursor - HL_MIN(position.from_top, list->cursor) : 0;
 }
 
 static void build_again(struct hl_app *app, struct position position, struct hl_query query)
@@ -27,10 +28,13 @@ static void build_again(struct hl_app *app, struct position position, struct hl_
     hl_header_free(&app->header);
     hl_view_query(&app->view, query);
     hl_header_make(&app->header, &app->view);
-    hl_outline_rebuild(&app->outline);
-    if (app->untouched)
+    /* Late names can make another row the hottest. */
+    if (app->untouched) {
         hl_outline_start(&app->outline);
-    return_to(app, position);
+    } else {
+        hl_outline_rebuild(&app->outline);
+        return_to(app, position);
+    }
     app->build_seconds = hl_seconds_now() - start;
 }
 

@@ -225,9 +225,12 @@ static void draw_run_headings(struct hl_canvas *canvas, const struct hl_table *t
     HL_EACH (const struct hl_column, column, &table->columns) {
         const char *arrow = arrow_for(view, column->field);
         uint32_t run = column->field.run;
-        add_run_label(&label, &names, run, column->end - column->start - (*arrow != 0));
+        /* A long label goes on above its bar. */
+        add_run_label(&label, &names, run,
+                      column->end + column->bar - column->start - (*arrow != 0));
         hl_buf_puts(&label, arrow);
-        hl_put_right(canvas, role_of_run(table, run), hl_buf_str(&label), column->end);
+        hl_put_right(canvas, role_of_run(table, run), hl_buf_str(&label),
+                     HL_MAX(column->end, column->start + hl_text_width(hl_buf_str(&label))));
     }
     hl_buf_free(&label);
     free(firsts);

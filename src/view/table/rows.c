@@ -137,3 +137,13 @@ void hl_draw_lines(struct hl_canvas *canvas, const struct hl_table *table,
     }
     free(labels);
 }
+
+void hl_draw_no_rows(struct hl_canvas *canvas, const struct hl_view *view)
+{
+    hl_new_line(canvas);
+    if (hl_filter_is_set(&view->filter))
+        hl_putf(canvas, HL_ROLE_WARNING, "  Nothing passes the filter.%s",
+                canvas->height ? " Esc clears it." : "");
+    else
+        hl_puts(canvas, HL_ROLE_WARNING, "  There is no cost here.");
+}

@@ -19,6 +19,8 @@ void hl_outline_write(const struct hl_outline *outline, FILE *file, int width, b
     hl_header_free(&header);
     hl_draw_headings(&canvas, &table);
     hl_draw_totals(&canvas, &table);
+    if (!outline->lines.count)
+        hl_draw_no_rows(&canvas, view);
     hl_canvas_write(&canvas, file);
     for (size_t i = 0; i < outline->lines.count && !ferror(file); i += HL_PREFETCH_BATCH) {
         size_t count = HL_MIN(HL_PREFETCH_BATCH, outline->lines.count - i);
