@@ -110,9 +110,11 @@ static void merge_profile(struct merger *merger, uint32_t run, uint32_t index)
     const struct hl_tree *tree = merger->stacks->tree;
     const struct hl_figures *figures = &tree->figures[index];
     const struct hl_profile *profile = merger->profile = figures->profile;
-    /* Most frames make a stack, and growing to that would copy them often. */
-    HL_RESERVE(&merger->stacks->all, profile->frames.count);
-    HL_RESERVE(&merger->stacks->costs, profile->frames.count * tree->study->runs.count);
+    /* Most frames make a stack, as do the ends of their paths. Growing would copy them often. */
+    size_t likely =
+        1 + profile->frames.count + HL_MIN(profile->frames.count, figures->event->costs.count);
+    HL_RESERVE(&merger->stacks->all, likely);
+    HL_RESERVE(&merger->stacks->costs, likely * tree->study->runs.count);
     merger->stack_of_frame = hl_alloc_indexes(profile->frames.count);
     merger->row_of_site = HL_NEW(hl_row_id, profile->sites.count);
     for (hl_site_id site = 0; site < profile->sites.count; site++)

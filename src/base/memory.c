@@ -2,8 +2,11 @@
 
 #include "hotloop/base/error.h"
 
+#include <malloc.h>
 #include <stdalign.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { FIRST_CAPACITY = 8, FIRST_BLOCK = 1 << 12, LARGEST_BLOCK = 1 << 20 };
 
@@ -25,20 +28,30 @@ static size_t byte_count(size_t count, size_t size)
     return HL_MAX(count * size, 1);
 }
 
-void *hl_alloc(size_t count, size_t size)
+/* With small pages, filling a large table is mostly page faults. The advice covers all of the
+ * block's mapping, since realloc() cannot move one that is split. */
+static void *with_huge_pages(void *block, size_t bytes)
 {
-    void *block = calloc(1, byte_count(count, size));
+    enum { LEAST_BYTES = 4 << 20 };
     if (!block)
         exhausted();
+    if (bytes >= LEAST_BYTES) {
+        size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)block - into_page, into_page + malloc_usable_size(block), MADV_HUGEPAGE);
+    }
     return block;
+}
+
+void *hl_alloc(size_t count, size_t size)
+{
+    size_t bytes = byte_count(count, size);
+    return with_huge_pages(calloc(1, bytes), bytes);
 }
 
 void *hl_resize(void *block, size_t count, size_t size)
 {
-    void *moved = realloc(block, byte_count(count, size));
-    if (!moved)
-        exhausted();
-    return moved;
+    size_t bytes = byte_count(count, size);
+    return with_huge_pages(realloc(block, bytes), bytes);
 }
 
 uint32_t *hl_alloc_indexes(size_t count)
