@@ -126,10 +126,11 @@ static void merge_profile(struct merger *merger, uint32_t run, uint32_t index)
         if (figures->narrowed && !hl_query_takes(&tree->query, profile, cost))
             continue;
         uint32_t stack = step_into(merger, stack_of(merger, cost->callers), cost->site);
+        struct hl_weight weight = hl_weight_of(figures, cost);
         hl_call_cost_add(
             &hl_stack_costs(merger->stacks, stack)[run],
-            (struct hl_call_cost){ hl_weigh(figures, cost->weight, HL_COVERAGE) / repeats,
-                                   hl_weigh(figures, cost->weight, merger->amount) / repeats });
+            (struct hl_call_cost){ hl_weigh(figures, weight, HL_COVERAGE) / repeats,
+                                   hl_weigh(figures, weight, merger->amount) / repeats });
     }
     free(merger->stack_of_frame);
     free(merger->row_of_site);

@@ -72,8 +72,9 @@ static bool search_sites(struct search *search, uint32_t p)
         const struct hl_site *site = &profile->sites.at[cost->site];
         if (site->place != HL_NONE && inside[site->place] &&
             hl_query_takes(&tree->query, profile, cost))
-            found |= credit(search, (struct hl_member){ p, site->node },
-                            hl_weigh(&tree->figures[p], cost->weight, tree->amount));
+            found |= credit(
+                search, (struct hl_member){ p, site->node },
+                hl_weigh(&tree->figures[p], hl_weight_of(&tree->figures[p], cost), tree->amount));
     }
     free(inside);
     return found;

@@ -3,6 +3,7 @@
 #include "hotloop/base/sort.h"
 #include "model/callees.h"
 #include "model/commands.h"
+#include "model/own_times.h"
 #include "model/spread.h"
 
 static const struct hl_columns nothing_stated;
@@ -50,37 +51,6 @@ static hl_node_id node_of(const struct work *work, const struct hl_cost *cost)
     return work->site_nodes[cost->site];
 }
 
-/* Seconds that the busiest thread ran, of the costs that are taken. */
-static double longest_thread(const struct work *work)
-{
-    size_t no_thread = work->profile->threads.count;
-    double *times = HL_NEW(double, no_thread + 1), longest = 0;
-    HL_EACH (const struct hl_keyed, taken, &work->taken) {
-        const struct hl_cost *cost = &work->event->costs.at[taken->item];
-        double *time = &times[HL_MIN(cost->thread, no_thread)];
-        *time += work->profile->time_by_share ? cost->weight.time
-                                              : cost->weight.count * work->event->seconds_per_count;
-        longest = fmax(longest, *time);
-    }
-    free(times);
-    return longest;
-}
-
-/* The times of costs add up over all threads of a run. Some of those threads last as long as the
- * busiest of them, or longer if they took turns; and one alone lasts as long as it ran. */
-static void time_threads_alone(struct work *work)
-{
-    bool by_share = work->profile->time_by_share;
-    double longest = longest_thread(work), per_count = work->event->seconds_per_count;
-    bool is_one = !by_share && longest >= work->sum.count * per_count * (1 - 1e-9);
-    double total = by_share || is_one ? longest : fmax(longest, work->sum.time);
-    for (size_t id = 0; id < work->profile->nodes.count; id++) {
-        struct hl_weight *own = &work->own[id];
-        own->time = is_one ? own->count * per_count : own->time * (total / work->sum.time);
-    }
-    work->sum.time = total;
-}
-
 static void take_costs(struct work *work, const struct hl_query *query)
 {
     const struct hl_profile *profile = work->profile;
@@ -90,12 +60,11 @@ static void take_costs(struct work *work, const struct hl_query *query)
         if (work->figures->narrowed && !hl_query_takes(query, profile, cost))
             continue;
         HL_PUSH(&work->taken, (struct hl_keyed){ .item = i });
-        hl_weight_add(&work->own[node_of(work, cost)], cost->weight);
-        hl_weight_add(&work->sum, cost->weight);
+        struct hl_weight weight = hl_weight_of(work->figures, cost);
+        hl_weight_add(&work->own[node_of(work, cost)], weight);
+        hl_weight_add(&work->sum, weight);
         work->tallies[node_of(work, cost)].held = true;
     }
-    if ((profile->time_by_share ? work->figures->narrowed : query->by_thread) && work->sum.time > 0)
-        time_threads_alone(work);
 }
 
 static void add_up_nests(struct work *work)
@@ -167,6 +136,7 @@ static void work_out(struct hl_figures *figures, const struct hl_query *query)
     work.site_nodes = HL_NEW(hl_node_id, profile->sites.count);
     for (size_t site = 0; site < profile->sites.count; site++)
         work.site_nodes[site] = profile->sites.at[site].node;
+    figures->times = query->by_thread ? hl_own_times(profile, event, *query) : NULL;
     take_costs(&work, query);
     add_up_nests(&work);
     double whole = total_or_sum(&work, event->total.count, work.sum.count);
@@ -217,6 +187,8 @@ void hl_figures_free(struct hl_figures *figures)
     HL_VEC_FREE(&figures->commands);
     hl_division_free(figures->division);
     figures->division = NULL;
+    free(figures->times);
+    figures->times = NULL;
 }
 
 bool hl_figures_have(const struct hl_figures *figures, hl_measure measure)

@@ -182,9 +182,14 @@ static void some_threads_last_as_long_as_the_busiest_or_longer_if_they_took_turn
     for (uint32_t tid = 1; tid <= 4; tid++)
         spend(made, solve, .tid = tid, .command = tid > 2 ? "a" : "b", .count = 8, .time = 2);
     for (uint32_t tid = 5; tid <= 7; tid++)
-        spend(made, solve, .tid = tid, .command = "turns", .count = 1, .time = 1);
+        spend(made, solve, .tid = tid, .command = "turns", .slice = 1, .count = 1, .time = 1);
+    /* Later, two of the four go on alone. */
+    for (uint32_t tid = 3; tid <= 4; tid++)
+        spend(made, function(made, "end"), .tid = tid, .command = "a", .slice = 2, .count = 6,
+              .time = 3);
     ask(made, of_command(made, "a"));
     assert_figure(made, solve, HL_TIME, 8);
+    assert_figure(made, function(made, "end"), HL_TIME, 6);
     ask(made, of_command(made, "turns"));
     assert_figure(made, solve, HL_TIME, 3);
 }

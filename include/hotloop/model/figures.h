@@ -23,6 +23,7 @@ struct hl_figures {
     bool narrowed;                    /* so only the stated figures of the code itself hold */
     HL_VEC(struct hl_share) commands; /* in order of function; empty if the input names none */
     struct hl_division *division;     /* of the costs among those commands, or NULL */
+    double *times;                    /* for hl_weight_of; NULL unless the query is by thread */
 };
 
 /* The result borrows from the profile: make it anew after the profile has grown. */
@@ -33,6 +34,16 @@ void hl_figures_free(struct hl_figures *figures);
 /* Whether the query takes this cost in. */
 bool hl_query_takes(const struct hl_query *query, const struct hl_profile *profile,
                     const struct hl_cost *cost);
+
+/* The weight of a cost that the query takes in. Its time is of the query's threads alone. */
+static inline struct hl_weight hl_weight_of(const struct hl_figures *figures,
+                                            const struct hl_cost *cost)
+{
+    struct hl_weight weight = cost->weight;
+    if (figures->times)
+        weight.time = figures->times[cost - figures->event->costs.at];
+    return weight;
+}
 
 static inline double hl_figure(const struct hl_figures *figures, hl_node_id node,
                                hl_measure measure)
