@@ -47,22 +47,17 @@ struct tally {
     bool ran;
 };
 
-enum verdict { NOT_ASKED, WORKS, WAITS };
-
 static struct tally *tally_threads(const struct hl_figures *figures, const struct hl_query *query,
                                    const struct hl_selection *selection)
 {
     const struct hl_profile *profile = figures->profile;
     struct tally *tallies = HL_NEW(struct tally, profile->threads.count);
-    uint8_t *verdicts = HL_NEW(uint8_t, profile->nodes.count);
+    struct hl_waits judge = { .profile = profile };
     bool narrowed = query->by_thread || query->by_time;
     HL_EACH (const struct hl_cost, cost, &figures->event->costs) {
         if (cost->thread == HL_NONE || (narrowed && !hl_query_takes(query, profile, cost)))
             continue;
-        hl_node_id node = profile->sites.at[cost->site].node;
-        if (verdicts[node] == NOT_ASKED)
-            verdicts[node] = hl_is_waiting(profile, node) ? WAITS : WORKS;
-        bool waits = verdicts[node] == WAITS;
+        bool waits = hl_cost_waits(&judge, cost);
         double selected = selection ? hl_selected_part(selection, cost) * cost->weight.count : 0;
         struct tally *tally = &tallies[cost->thread];
         tally->ran = true;
@@ -70,7 +65,7 @@ static struct tally *tally_threads(const struct hl_figures *figures, const struc
         tally->load[HL_LOAD_ROW] += selected;
         tally->row_waiting += waits ? selected : 0;
     }
-    free(verdicts);
+    hl_waits_free(&judge);
     return tallies;
 }
 

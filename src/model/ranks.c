@@ -33,25 +33,19 @@ static struct member *find_member(struct team *team, uint64_t key, uint32_t rank
     return &team->members.at[*at];
 }
 
-static struct hl_rank_load load_of_one_count(const struct hl_profile *profile, hl_node_id node)
-{
-    hl_name category = profile->nodes.at[hl_function_of(profile, node)].category;
-    bool waits = hl_is_waiting(profile, node);
-    return (struct hl_rank_load){ !waits, waits,
-                                  hl_str_is(hl_name_str(profile->names, category), "MPI") };
-}
-
 static void gather_ranks(struct team *ranks, const struct hl_profile *profile,
                          const struct hl_event *event)
 {
-    struct hl_rank_load *of_node = HL_NEW(struct hl_rank_load, profile->nodes.count);
     struct hl_rank_load *of_thread = HL_NEW(struct hl_rank_load, profile->threads.count);
-    for (hl_node_id node = 0; node < profile->nodes.count; node++)
-        of_node[node] = load_of_one_count(profile, node);
+    struct hl_waits judge = { .profile = profile };
+    hl_name mpi = hl_intern(profile->names, HL_STR("MPI"));
     HL_EACH (const struct hl_cost, cost, &event->costs) {
-        if (cost->thread != HL_NONE)
-            add_load(&of_thread[cost->thread], of_node[profile->sites.at[cost->site].node],
-                     cost->weight.count);
+        if (cost->thread == HL_NONE)
+            continue;
+        bool waits = hl_cost_waits(&judge, cost);
+        hl_node_id function = hl_function_of(profile, profile->sites.at[cost->site].node);
+        struct hl_rank_load load = { !waits, waits, profile->nodes.at[function].category == mpi };
+        add_load(&of_thread[cost->thread], load, cost->weight.count);
     }
     for (hl_thread_id id = 0; id < profile->threads.count; id++) {
         const struct hl_thread *thread = &profile->threads.at[id];
@@ -59,7 +53,7 @@ static void gather_ranks(struct team *ranks, const struct hl_profile *profile,
             add_load(&find_member(ranks, thread->rank, thread->rank, thread->host)->is.load,
                      of_thread[id], 1);
     }
-    free(of_node);
+    hl_waits_free(&judge);
     free(of_thread);
 }
 

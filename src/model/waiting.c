@@ -37,3 +37,38 @@ bool hl_is_waiting(const struct hl_profile *profile, hl_node_id node)
     return (hl_str_is(category, "Pthread") || hl_str_is(category, "System")) &&
            holds_any(name, system_waits, HL_COUNT_OF(system_waits));
 }
+
+enum verdict { NOT_ASKED, WORKS, WAITS, AS_ITS_CALLER };
+
+static enum verdict verdict_on(struct hl_waits *waits, hl_site_id site)
+{
+    const struct hl_profile *profile = waits->profile;
+    hl_node_id node = profile->sites.at[site].node;
+    if (!waits->of_node)
+        waits->of_node = HL_NEW(uint8_t, profile->nodes.count);
+    if (waits->of_node[node] == NOT_ASKED) {
+        hl_name module = hl_module_name(profile, &profile->nodes.at[node]);
+        bool in_kernel = hl_str_is(hl_name_str(profile->names, module), "[kernel]");
+        waits->of_node[node] = hl_is_waiting(profile, node) ? WAITS
+                               : in_kernel                  ? AS_ITS_CALLER
+                                                            : WORKS;
+    }
+    return waits->of_node[node];
+}
+
+bool hl_cost_waits(struct hl_waits *waits, const struct hl_cost *cost)
+{
+    enum { DEEPEST_KERNEL_STACK = 127 };
+    enum verdict verdict = verdict_on(waits, cost->site);
+    hl_frame_id frame = cost->callers;
+    for (int i = 0; verdict == AS_ITS_CALLER && frame != HL_NONE && i < DEEPEST_KERNEL_STACK; i++) {
+        verdict = verdict_on(waits, waits->profile->frames.at[frame].site);
+        frame = waits->profile->frames.at[frame].caller;
+    }
+    return verdict == WAITS;
+}
+
+void hl_waits_free(struct hl_waits *waits)
+{
+    free(waits->of_node);
+}

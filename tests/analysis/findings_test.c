@@ -388,6 +388,26 @@ static void a_cause_whose_own_change_is_within_its_noise_is_hedged(void **state)
     assert_says("speed", "Fastest: new, 35.00 s, 1.14x old. All of the gain may be f.");
 }
 
+static void the_kernels_time_on_behalf_of_a_yield_is_waiting(void **state)
+{
+    given_samples(
+        &((struct runs *)*state)->fixture.study,
+        "main;solve 3 tid=1 rank=0\n"
+        "main;read@libc.so.6;do_syscall@[kernel] 1 tid=1 rank=0\n"
+        "main;sched_yield@libc.so.6;do_syscall@[kernel];schedule@[kernel] 4 tid=2 rank=1\n");
+    assert_says("waiting", "50.0% is locks and yields, mostly waiting.");
+    assert_says("imbalance", "Imbalance: rank 0 does 2.0x the mean work of 2 ranks.");
+    assert_lacks(found(*state, "hot-spot").explanation, "schedule");
+    assert_contains(found(*state, "hot-spot").explanation, "do_syscall 12.5%");
+}
+
+static void helper_threads_in_the_kernel_do_not_count_in_scaling(void **state)
+{
+    given_run(*state, "f | app | | 16 threads=2\n");
+    given_run(*state, "f | app | | 15 threads=3\nschedule | [kernel] | | 1 threads=6\n");
+    assert_says("scaling", "Poor scaling: 3 threads are 1.00x as fast as 2, an efficiency of 67%.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -426,6 +446,8 @@ int main(void)
         RUNS_TEST(a_wall_time_that_goes_the_other_way_follows_the_answer_at_once),
         RUNS_TEST(a_ratio_that_would_read_as_one_names_no_slower_run),
         RUNS_TEST(a_cause_whose_own_change_is_within_its_noise_is_hedged),
+        RUNS_TEST(the_kernels_time_on_behalf_of_a_yield_is_waiting),
+        RUNS_TEST(helper_threads_in_the_kernel_do_not_count_in_scaling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

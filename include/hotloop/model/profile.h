@@ -149,7 +149,7 @@ struct hl_fact {
 #define HL_FACT_THREADS "threads"
 #define HL_FACT_RANKS "ranks"
 #define HL_FACT_PROFILER "profiler"
-/* Says why, where the profile holds only the start of its run. Such a run is never the faster. */
+/* Says why, where the profile holds only a part of its run. Such a run is never the faster. */
 #define HL_FACT_PARTIAL "only a part"
 
 /* Work that a reader puts off until someone needs it. */

@@ -10,6 +10,16 @@
  * cost at all. */
 bool hl_is_waiting(const struct hl_profile *profile, hl_node_id node);
 
+/* Judges the costs of one profile. Set `profile`, and leave the rest zero. */
+struct hl_waits {
+    const struct hl_profile *profile;
+    uint8_t *of_node;
+};
+
+/* The same for a cost. With stacks, that also takes in the kernel's work on behalf of a wait. */
+bool hl_cost_waits(struct hl_waits *waits, const struct hl_cost *cost);
+void hl_waits_free(struct hl_waits *waits);
+
 /* Whether the name of a function in a runtime shows that it works for the program. */
 bool hl_is_runtime_work(const struct hl_profile *profile, hl_node_id function);
 

@@ -28,7 +28,10 @@ bool hl_is_function_in_run(const struct hl_inquiry *inquiry, hl_row_id row)
 bool hl_row_waits(const struct hl_inquiry *inquiry, hl_row_id row)
 {
     struct hl_member member = hl_member_in_run(inquiry, row);
-    return hl_is_waiting(hl_member_profile(inquiry->tree, member), member.node);
+    hl_row_id function = hl_row_function(inquiry->tree, row);
+    return hl_is_waiting(hl_member_profile(inquiry->tree, member), member.node) ||
+           (inquiry->waited &&
+            inquiry->waited[function] > hl_row_figure(inquiry, function, HL_COVERAGE) / 2);
 }
 
 double hl_row_stake(const struct hl_inquiry *inquiry, hl_row_id row)
@@ -100,6 +103,31 @@ static void add_to_sinks(struct hl_inquiry *inquiry, struct hl_member function,
         inquiry->sinks[HL_IN_LOCKS] += elsewhere;
 }
 
+/* The kernel's functions that wait only by their callers. */
+static void add_kernel_waits(struct hl_inquiry *inquiry, uint32_t p, double repeats)
+{
+    const struct hl_tree *tree = inquiry->tree;
+    const struct hl_figures *figures = &tree->figures[p];
+    const struct hl_profile *profile = figures->profile;
+    struct hl_waits judge = { .profile = profile };
+    HL_EACH (const struct hl_cost, cost, &figures->event->costs) {
+        struct hl_cost alone = { .site = cost->site, .callers = HL_NONE };
+        if (!hl_cost_waits(&judge, cost) || hl_cost_waits(&judge, &alone) ||
+            !hl_query_takes(&tree->query, profile, cost))
+            continue;
+        hl_row_id row =
+            tree->row_of[p][hl_function_of(profile, profile->sites.at[cost->site].node)];
+        double coverage = hl_weigh(figures, cost->weight, HL_COVERAGE) / repeats;
+        if (row == HL_NONE || !(coverage > 0))
+            continue;
+        if (!inquiry->waited)
+            inquiry->waited = HL_NEW(double, tree->function_count);
+        inquiry->waited[row] += coverage;
+        inquiry->sinks[HL_IN_LOCKS] += coverage;
+    }
+    hl_waits_free(&judge);
+}
+
 static void fill_sinks(struct hl_inquiry *inquiry)
 {
     const struct hl_tree *tree = inquiry->tree;
@@ -112,6 +140,8 @@ static void fill_sinks(struct hl_inquiry *inquiry)
     };
     for (uint32_t p = run->first_profile; p < run->first_profile + run->profile_count; p++) {
         const struct hl_profile *profile = tree->study->profiles.at[p];
+        if (tree->figures[p].event && tree->figures[p].event->has_stacks)
+            add_kernel_waits(inquiry, p, run->profile_count);
         for (hl_node_id id = 0; id < profile->nodes.count; id++) {
             const struct hl_node *node = &profile->nodes.at[id];
             double coverage = hl_figure(&tree->figures[p], id, HL_COVERAGE) / run->profile_count;
@@ -144,4 +174,5 @@ void hl_inquiry_free(struct hl_inquiry *inquiry)
 {
     HL_VEC_FREE(&inquiry->heavy);
     HL_VEC_FREE(&inquiry->movers);
+    free(inquiry->waited);
 }

@@ -25,6 +25,7 @@ struct hl_inquiry {
     uint32_t baseline, run; /* the same if there is just one */
     hl_row_list heavy;      /* the rows that matter in either, the costliest in `run` first */
     double sinks[HL_SINKS]; /* of `run` */
+    double *waited;         /* by function: its coverage in `run` on behalf of waits; or NULL */
     struct hl_difference difference;
     hl_mover_list movers; /* the largest first; empty if there is nothing to explain */
     bool cause_is_told;   /* by the first sentence */

@@ -61,10 +61,10 @@ void hl_rule_cut_short(struct hl_inquiry *inquiry, struct hl_draft *draft)
         return;
     draft->rank = HL_RANK_ANSWER;
     hl_buf_cut(&draft->sentence, 0);
-    hl_say(inquiry, draft, "%s was cut short, so its totals cannot be compared.",
+    hl_say(inquiry, draft, "%s is incomplete, so its totals cannot be compared.",
            hl_word_for_run(inquiry, draft->run));
     hl_explain(inquiry, draft,
-               "It holds only the start of its run. Its shares hold for that part.");
+               "It was cut short, or lacks ranks. Its shares hold for the part that it has.");
 }
 
 void hl_rule_unlike_measures(struct hl_inquiry *inquiry, struct hl_draft *draft)
@@ -101,12 +101,17 @@ void hl_rule_unlike_measures(struct hl_inquiry *inquiry, struct hl_draft *draft)
     }
 }
 
-/* Those that ran any one row, which leaves out the helpers of runtimes; or unknown. */
+/* Those that ran any one row; or unknown. The helpers of runtimes run in the system and in MPI. */
 static double threads_of(const struct hl_inquiry *inquiry, uint32_t run)
 {
     double most = HL_UNKNOWN;
-    HL_EACH (const hl_row_id, row, &inquiry->heavy)
-        most = fmax(most, hl_item_value(inquiry->groups, hl_row_item(*row), run, HL_THREADS));
+    const struct hl_tree *tree = inquiry->tree;
+    HL_EACH (const hl_row_id, row, &inquiry->heavy) {
+        struct hl_str category =
+            hl_name_str(tree->names, hl_row_node(tree, hl_row_function(tree, *row))->category);
+        if (!hl_str_is(category, "System") && !hl_str_is(category, "MPI"))
+            most = fmax(most, hl_item_value(inquiry->groups, hl_row_item(*row), run, HL_THREADS));
+    }
     return round(most);
 }
 

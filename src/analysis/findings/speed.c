@@ -14,9 +14,11 @@ static double total_of(const struct hl_inquiry *inquiry, uint32_t run)
     return hl_run_total(inquiry->tree, run, inquiry->tree->amount);
 }
 
-static double percent_of_baseline(const struct hl_inquiry *inquiry, double amount)
+/* A wide interval can reach past the loss of everything, which no run can. */
+static double percent_of_baseline(const struct hl_inquiry *inquiry, double change)
 {
-    return 100 * amount / total_of(inquiry, inquiry->baseline);
+    double percent = 100 * change / total_of(inquiry, inquiry->baseline);
+    return percent < -100 ? -100 : fabs(percent) < 0.05 ? 0 : percent;
 }
 
 static const char *gain_or_loss(const struct hl_inquiry *inquiry)

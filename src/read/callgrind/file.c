@@ -211,9 +211,11 @@ bool hl_callgrind_add_file(struct hl_call_graph *graph, struct hl_source *source
     }
     if (ok)
         end_part(&file);
-    if (file.expects_total)
+    if (file.expects_total) {
+        hl_set_fact(graph->profile, HL_FACT_PARTIAL, HL_STR("the file is cut short"));
         hl_add_note(graph->profile, "%s is cut short before its total: shares are of what is left.",
                     hl_source_path(source));
+    }
     hl_note_strays(&file.strays, graph->profile, "a cost, a call or a known name");
     hl_callgrind_body_free(file.body);
     return ok && hl_source_finish(source, err);

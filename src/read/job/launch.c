@@ -166,12 +166,14 @@ static void note_missing_ranks(const struct job_launch *launch, const char *pref
     struct hl_buf list = { 0 };
     size_t present = launch->ranks.entries.count;
     uint64_t missing = hl_job_list_gaps(&list, &launch->ranks, 0, launch->size);
-    if (missing)
+    if (missing) {
+        hl_set_fact(launch->profile, HL_FACT_PARTIAL, HL_STR("ranks are missing"));
         hl_add_note(launch->profile,
                     "%sRank%s %s %s missing or damaged: the figures are those of %zu of %" PRIu64
                     " ranks.",
                     prefix, missing > 1 ? "s" : "", list.at, missing > 1 ? "are" : "is", present,
                     present + missing);
+    }
     hl_buf_free(&list);
 }
 

@@ -138,6 +138,7 @@ static void missing_and_damaged_ranks_are_named_and_the_rest_opens(void **state)
     scratch_write(&fixture->scratch, "job/rank-3.hlp", HL_STR(""));
     const struct hl_profile *job = given_job(fixture);
     assert_figure(job, "solve", HL_CPU_TIME, 3);
+    assert_true(hl_profile_fact(job, HL_FACT_PARTIAL));
     assert_contains(notes_of(fixture, job), "Ranks 0, 2-3, 5-6 are missing or damaged: the figures "
                                             "are those of 2 of 7 ranks.");
     assert_contains(notes_of(fixture, job), "rank-2.hlp: damaged pack");
