@@ -6,6 +6,7 @@ const char *hl_basis_name(enum hl_basis basis)
 {
     static const char *const names[] = { [HL_WALL_TIME] = "wall time",
                                          [HL_PROFILED_TIME] = "profiled time",
+                                         [HL_CPU_SECONDS] = "CPU time",
                                          [HL_EVENT_COUNT] = "count" };
     return names[basis];
 }
@@ -14,7 +15,10 @@ static struct hl_moments moments_on(const struct hl_tree *tree, uint32_t run, en
 {
     if (basis == HL_WALL_TIME)
         return hl_run_wall_time(tree, run);
-    return hl_run_moments(tree, run, basis == HL_PROFILED_TIME ? HL_TIME : HL_COUNT);
+    return hl_run_moments(tree, run,
+                          basis == HL_PROFILED_TIME ? HL_TIME
+                          : basis == HL_CPU_SECONDS ? HL_CPU_TIME
+                                                    : HL_COUNT);
 }
 
 static bool count_the_same_event(const struct hl_tree *tree, uint32_t baseline, uint32_t candidate)
@@ -83,9 +87,10 @@ struct hl_check hl_check_runs(const struct hl_groups *groups, uint32_t baseline,
     const struct hl_tree *tree = groups->tree;
     struct hl_check check = { .outcome = HL_CHECK_PASSED };
     if (hl_run_is_partial(tree, baseline) || hl_run_is_partial(tree, candidate))
-        return (struct hl_check){ .outcome = HL_CHECK_REFUSED,
-                                  .refusal =
-                                      "a recording was cut short, so its run may be any length" };
+        return (struct hl_check){
+            .outcome = HL_CHECK_REFUSED,
+            .refusal = "a recording was cut short or lacks ranks, so its run may be any length"
+        };
     if (!choose_basis(tree, baseline, candidate, &check.basis))
         return (struct hl_check){
             .outcome = HL_CHECK_REFUSED,
@@ -99,6 +104,7 @@ struct hl_check hl_check_runs(const struct hl_groups *groups, uint32_t baseline,
     check.candidate = after.mean;
     check.percent = 100 * test.difference / before.mean;
     check.low = 100 * (test.difference - margin) / before.mean;
+    check.low = check.low < -100 ? -100 : check.low;
     check.high = 100 * (test.difference + margin) / before.mean;
     check.not_running = hl_run_idle_time(tree, candidate) - hl_run_idle_time(tree, baseline);
     /* 1.1 is just 10% above 1, though not in binary. */

@@ -78,6 +78,16 @@ static void add_own_figures(struct grower *grower)
     }
 }
 
+/* In a cycle, one call can lie within another, and both are counted. */
+static bool children_overlap(const struct hl_calls *calls, hl_branch_id root, uint32_t run)
+{
+    static const double rounding = 0.5; /* percent of the run */
+    double sum = 0;
+    for (hl_branch_id child = root + 1; child < calls->branches.count; child++)
+        sum += hl_known_or(hl_branch_cost(calls, child, run).share, 0);
+    return sum > hl_branch_cost(calls, root, run).share + rounding;
+}
+
 void hl_grow_from_edges(struct hl_calls *calls, hl_branch_id root)
 {
     struct grower grower = { .calls = calls, .root = root };
@@ -89,6 +99,7 @@ void hl_grow_from_edges(struct hl_calls *calls, hl_branch_id root)
             add_edges(&grower);
             add_own_figures(&grower);
         }
+        calls->branches.at[root].recursive |= children_overlap(calls, root, grower.run);
     }
     hl_adopt_branches(calls, root, root + 1);
     hl_map_free(&grower.children);

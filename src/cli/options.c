@@ -119,31 +119,40 @@ TAKER(take_level)
 
 #define AT(field) .offset = offsetof(struct hl_request, field)
 
+/* These commands would pass over a filter in silence. */
+enum { PACKERS = 1U << HL_PACK | 1U << HL_RECORD, WHOLE_RUNS = PACKERS | 1U << HL_CHECK };
+
 static const struct hl_option options[] = {
     { "run", "LABEL", "the next inputs are repeats of one run", .is_common = true, AT(open_run) },
     { "baseline", "RUN", "compare with the run of this label or number", .is_common = true,
       AT(view.baseline) },
     { "event", "EVENT", "the event or sample type to count", AT(view.event) },
-    { "time", "FROM-TO", "only these seconds of the run, such as 2-10 or 2-", AT(view.time) },
+    { "time", "FROM-TO", "only these seconds of the run, such as 2-10 or 2-", .not_for = PACKERS,
+      AT(view.time) },
     { "group", "KEY", "none, source, module, category, file, scope or command", .is_common = true,
       .choice = grouping_choice, .take = take_grouping },
     { "metric", "METRIC", "the metric to show: time, coverage, max_time, ...", .is_common = true,
-      .choice = hl_metric_choice, AT(view.metric) },
+      .choice = hl_metric_choice, .not_for = WHOLE_RUNS, AT(view.metric) },
     { "sort", "KEY", "name, delta, METRIC or METRIC:RUN", .is_common = true, .choice = sort_choice,
-      AT(view.sort) },
-    { "reverse", NULL, "invert the order", .take = take_flag, AT(view.reverse) },
-    { "module", "GLOB", "only these modules", .take = take_another, AT(view.modules) },
+      .not_for = WHOLE_RUNS, AT(view.sort) },
+    { "reverse", NULL, "invert the order", .take = take_flag, .not_for = WHOLE_RUNS,
+      AT(view.reverse) },
+    { "module", "GLOB", "only these modules", .take = take_another, .not_for = WHOLE_RUNS,
+      AT(view.modules) },
     { "category", "GLOB", "only these categories", .choice = hl_builtin_category,
-      .take = take_another, AT(view.categories) },
-    { "hide-module", "GLOB", "not these modules", .take = take_another, AT(view.hidden_modules) },
+      .take = take_another, .not_for = WHOLE_RUNS, AT(view.categories) },
+    { "hide-module", "GLOB", "not these modules", .take = take_another, .not_for = WHOLE_RUNS,
+      AT(view.hidden_modules) },
     { "hide-category", "GLOB", "not these categories", .choice = hl_builtin_category,
-      .take = take_another, AT(view.hidden_categories) },
+      .take = take_another, .not_for = WHOLE_RUNS, AT(view.hidden_categories) },
     { "match", "REGEX", "only functions whose full name matches", .is_common = true,
-      AT(view.match) },
+      .not_for = WHOLE_RUNS, AT(view.match) },
     { "min", "PCT", "only rows with this coverage in some run", .is_common = true,
-      .take = take_percent, AT(view.least) },
-    { "depth", "N", "only this many levels", .take = take_count, AT(view.depth) },
-    { "limit", "N", "only this many top-level rows", .take = take_count, AT(view.limit) },
+      .take = take_percent, .not_for = WHOLE_RUNS, AT(view.least) },
+    { "depth", "N", "only this many levels", .take = take_count, .not_for = WHOLE_RUNS,
+      AT(view.depth) },
+    { "limit", "N", "only this many top-level rows", .take = take_count, .not_for = WHOLE_RUNS,
+      AT(view.limit) },
     { "format", "FORMAT", "text, csv, json, markdown or folded", .is_common = true,
       .choice = format_choice, .take = take_format },
     { "by", "LEVEL", "print work and waiting by thread, rank or host", .choice = hl_level_name,
@@ -152,8 +161,7 @@ static const struct hl_option options[] = {
       AT(callers) },
     { "slower-than", "PCT", "the slowdown that check allows", .only = 1U << HL_CHECK,
       .take = take_percent, AT(slower_than) },
-    { "output", "PATH", "where to write", 'o', .only = 1U << HL_PACK | 1U << HL_RECORD,
-      AT(output) },
+    { "output", "PATH", "where to write", 'o', .only = PACKERS, AT(output) },
     { "with-source", NULL, "pack the source files of hot code too", .only = 1U << HL_PACK,
       .take = take_flag, AT(with_source) },
     { "frequency", "HZ", "samples in a second of each thread; 499 by default", 'F',
@@ -220,7 +228,8 @@ static bool take_option(struct hl_request *request, const struct hl_option *opti
 {
     if (!close_run(request, err))
         return false;
-    if (option->only && !(option->only & 1U << request->command))
+    unsigned command = 1U << request->command;
+    if ((option->only && !(option->only & command)) || option->not_for & command)
         return hl_fail(err, "--%s: not an option of `hotloop%s%s`", option->name,
                        request->command == HL_BROWSE ? "" : " ", commands[request->command].name);
     if (option->take)

@@ -70,6 +70,12 @@ void hl_format_title(struct hl_buf *out, hl_measure measure)
                   stat == HL_PLAIN ? "" : ", ", hl_stat_name(stat));
 }
 
+void hl_format_mode(struct hl_buf *out, const struct hl_view *view)
+{
+    static const char *const modes[HL_MODES] = { "", ", difference", ", ratio" };
+    hl_buf_puts(out, modes[view->mode]);
+}
+
 void hl_format_heading(struct hl_buf *out, hl_measure measure)
 {
     enum hl_stat stat = hl_measure_stat(measure);

@@ -187,6 +187,34 @@ static void a_stack_of_any_depth_can_be_followed(void **state)
     assert_contains(after_keys(explorer, "Esc F"), "depth 100001");
 }
 
+static void edges_that_add_up_to_more_than_their_function_mark_it_as_recursive(void **state)
+{
+    struct explorer *explorer = *state;
+    struct hl_profile *profile = given_samples(&explorer->fixture.study, "f 6\ng 3\nmain 1\n");
+    hl_node_id f = function_named(profile, "f");
+    HL_PUSH(&profile->events.at[0].edges,
+            (struct hl_edge){ function_named(profile, "main"), f, 9000, 1 });
+    hl_state(profile, 0, f, HL_TOTAL_COVERAGE, 90);
+    explore(explorer, 80, 24);
+    assert_lacks(after_keys(explorer, "c"), "recursive");
+    HL_PUSH(&profile->events.at[0].edges,
+            (struct hl_edge){ function_named(profile, "g"), f, 4000, 1 });
+    assert_contains(line_with(explorer, after_keys(explorer, "q c"), "Callers of"), "recursive");
+}
+
+static void narrowed_to_a_thread_the_calls_have_the_seconds_of_the_tree(void **state)
+{
+    struct explorer *explorer = given(state, "main;solve 4 tid=1\nmain;solve 2 tid=2\n");
+    struct hl_cost *costs = explorer->fixture.study.profiles.at[0]->events.at[0].costs.at;
+    costs[0].weight.time = 3;
+    costs[1].weight.time = 1;
+    explore(explorer, 80, 24);
+    after_keys(explorer, "T Enter");
+    assert_contains(cursor_line(explorer), " 4.00");
+    after_keys(explorer, "c");
+    assert_contains(cursor_line(explorer), "Callers of solve 100.00 4.00");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +234,8 @@ int main(void)
         EXPLORER_TEST(a_flame_graph_opens_zoomed_in_on_a_small_function),
         EXPLORER_TEST(a_flame_graph_marks_changes_without_colour),
         EXPLORER_TEST(a_stack_of_any_depth_can_be_followed),
+        EXPLORER_TEST(edges_that_add_up_to_more_than_their_function_mark_it_as_recursive),
+        EXPLORER_TEST(narrowed_to_a_thread_the_calls_have_the_seconds_of_the_tree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -107,6 +107,7 @@ static void runs_stand_side_by_side_as_values_or_differences(void **state)
     assert_contains(line_with(*state, screen, "mix(x)"), "6.00 1.00 7");
     assert_contains(line_with(*state, screen, "for (k"), "- 2.00 8");
     assert_contains(line_with(*state, after_keys(*state, "D"), "mix(x)"), "6.00 -5.00 7");
+    assert_contains(screen_of(*state), ", difference\n");
 }
 
 static void repeats_give_their_mean(void **state)

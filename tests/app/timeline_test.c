@@ -93,6 +93,16 @@ static void any_keys_at_any_size_fill_the_screen_and_no_more(void **state)
     }
 }
 
+static void the_timeline_of_repeats_says_that_it_is_the_first(void **state)
+{
+    struct fixture *fixture = *state;
+    given_samples(&fixture->study, phases);
+    given_samples(&fixture->study, phases);
+    assert_true(hl_study_join_repeats(&fixture->study, 0, HL_STR("both"), &fixture->err));
+    explore(*state, 80, 24);
+    assert_contains(after_keys(*state, "z"), "repeat 1 of 2");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +112,7 @@ int main(void)
         EXPLORER_TEST(leaving_out_start_up_does_not_cut_a_longer_run_short),
         EXPLORER_TEST(an_input_without_times_says_so),
         EXPLORER_TEST(any_keys_at_any_size_fill_the_screen_and_no_more),
+        EXPLORER_TEST(the_timeline_of_repeats_says_that_it_is_the_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

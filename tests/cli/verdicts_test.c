@@ -136,7 +136,7 @@ static void a_run_that_was_cut_short_never_wins(void **state)
     assert_int_equal(check.status, 2);
     assert_contains(check.err, "check: a recording was cut short");
     const char *summary = hotloop(*state, "summary", whole, cut).out;
-    assert_contains(summary, "cut was cut short, so its totals cannot be compared.");
+    assert_contains(summary, "cut is incomplete, so its totals cannot be compared.");
     assert_lacks(summary, "counts less");
 }
 
@@ -146,6 +146,8 @@ static void check_refuses_what_it_cannot_judge(void **state)
     const char *cases[][3] = {
         { "check", "testdata/pages/functions.txt", "needs a limit" },
         { "check --slower-than 5", "", "needs two runs" },
+        { "check --slower-than 5 --match solve", "", "--match: not an option of `hotloop check`" },
+        { "pack -o unused --hide-module heat", "", "not an option of `hotloop pack`" },
         { "report --slower-than 5", "", "not an option of `hotloop report`" },
         { "check --slower-than 5", "--ascii testdata/perf-report/two-events.txt",
           "hotloop: check: " },
@@ -155,6 +157,23 @@ static void check_refuses_what_it_cannot_judge(void **state)
         assert_contains(outcome.err, cases[i][2]);
         assert_int_equal(outcome.status, 2);
     }
+}
+
+static void no_interval_loses_more_than_everything(void **state)
+{
+    const char *old = REPEATS(*state, "old", 100, 1000), *new = REPEATS(*state, "new", 1, 2);
+    assert_contains(hotloop(*state, "summary", old, new).out, "is -100.0% to");
+    assert_contains(hotloop(*state, "check --slower-than 5", old, new).out, "-100.00%");
+}
+
+static void check_compares_the_cpu_time_of_profilers_that_give_no_other(void **state)
+{
+    struct scratch *scratch = &((struct fixture *)*state)->scratch;
+    const char *old = scratch_write(scratch, "old", HL_STR("Function,CPU Time,Module\nf,2,app\n"));
+    const char *new = scratch_write(scratch, "new", HL_STR("Function,CPU Time,Module\nf,3,app\n"));
+    struct outcome check = hotloop(*state, "check --slower-than 5", old, new);
+    assert_int_equal(check.status, 1);
+    assert_contains(check.out, "The CPU time went from 2.00 s to 3.00 s.");
 }
 
 int main(void)
@@ -169,6 +188,8 @@ int main(void)
         EXPLORER_TEST(check_tells_by_its_status),
         EXPLORER_TEST(a_run_that_was_cut_short_never_wins),
         EXPLORER_TEST(check_refuses_what_it_cannot_judge),
+        EXPLORER_TEST(no_interval_loses_more_than_everything),
+        EXPLORER_TEST(check_compares_the_cpu_time_of_profilers_that_give_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -197,6 +197,9 @@ static void draw(struct hl_screen *screen, struct hl_app *app, struct hl_canvas 
     threads.by_time = false;
     show_run(timeline, app);
     hl_draw_closer_title(canvas, app, "Timeline", timeline->item, threads);
+    uint32_t repeats = app->view.study->runs.at[hl_app_run(app)].profile_count;
+    if (repeats > 1)
+        hl_putf(canvas, HL_ROLE_WARNING, "   repeat 1 of %u", repeats);
     draw_range(canvas, timeline);
     int spare = canvas->height - (int)canvas->lines.count - AXIS - (int)screen->count;
     if (spare >= LEAST_CHART)

@@ -87,7 +87,6 @@ static void add_one_run(struct hl_buf *out, const struct hl_view *view)
 
 static void add_runs(struct hl_buf *out, const struct hl_table *table, int room)
 {
-    static const char *const modes[HL_MODES] = { "", ", difference", ", ratio" };
     const struct hl_labels *labels = &table->labels;
     int shared = hl_text_width(labels->before) + hl_text_width(labels->after);
     hl_buf_printf(out, "   %u runs", hl_view_runs(table->view));
@@ -95,7 +94,7 @@ static void add_runs(struct hl_buf *out, const struct hl_table *table, int room)
         hl_buf_printf(out, " \"%.*s*%.*s\"", HL_STR_ARG(labels->before), HL_STR_ARG(labels->after));
     hl_buf_puts(out, "   ");
     hl_format_title(out, table->view->measure);
-    hl_buf_puts(out, modes[table->view->mode]);
+    hl_format_mode(out, table->view);
 }
 
 /* Of "GNU C17 12.2.0 -mtune=generic -g -O2", the compiler and the level of optimisation. */

@@ -70,8 +70,12 @@ static void draw_balance(struct hl_canvas *canvas, const struct hl_worker_table 
                 loads[table->sort], who.at, most.at,
                 balance->most * (double)balance->busy / workers->sum[table->sort], balance->busy);
     /* They may be helpers or may be starved, so they are neither in the mean nor passed over. */
-    if (balance->busy > 1 && balance->busy < workers->all.count)
-        hl_putf(canvas, HL_ROLE_WARNING, " %zu without.", workers->all.count - balance->busy);
+    if (balance->busy > 1 && balance->busy < workers->all.count) {
+        if (hl_room(canvas) < (int)strlen(" 10000 without."))
+            hl_new_line(canvas);
+        hl_putf(canvas, HL_ROLE_WARNING, "%s%zu without.", hl_column_now(canvas) ? " " : "",
+                workers->all.count - balance->busy);
+    }
     hl_buf_free(&who);
     hl_buf_free(&most);
 }
@@ -136,7 +140,7 @@ void hl_draw_worker_headings(struct hl_canvas *canvas, const struct hl_worker_ta
     hl_new_line(canvas);
     if (table->has_row)
         put_span(canvas, "this row", layout.name, layout.row_bar);
-    put_span(canvas, "whole run", layout.row_bar, layout.run_bar);
+    put_span(canvas, "all rows", layout.row_bar, layout.run_bar);
 
     hl_new_line(canvas);
     hl_pad_to(canvas, 2);
