@@ -98,7 +98,11 @@ void hl_shorten_name(struct hl_buf *out, struct hl_str name, int width)
         return;
     }
     struct hl_name_parts parts = hl_split_name(name);
-    add_shortened(out, &parts, width);
+    /* A script's "app.js:(anonymous):22" has no arguments to give up. */
+    if (hl_str_ends(parts.base, ":"))
+        add_without_middle(out, name, width);
+    else
+        add_shortened(out, &parts, width);
 }
 
 /* Whether the row is one OpenMP region that its compilers named differently. */

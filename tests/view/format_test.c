@@ -92,6 +92,15 @@ static void labels_lose_the_whole_words_that_all_share(void **state)
     assert_labels("run_0", "run_1", "run_0", "run_1");
 }
 
+static void an_anonymous_function_of_a_script_keeps_its_line(void **state)
+{
+    (void)state;
+    struct hl_buf name = { 0 };
+    hl_shorten_name(&name, HL_STR("./index.js:(anonymous):22"), 16);
+    assert_string_equal(name.at, "./index.j…us):22");
+    hl_buf_free(&name);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,6 +109,7 @@ int main(void)
         EXPLORER_TEST(no_name_comes_out_wider_than_asked),
         EXPLORER_TEST(a_figure_loses_decimals_but_never_digits),
         EXPLORER_TEST(labels_lose_the_whole_words_that_all_share),
+        EXPLORER_TEST(an_anonymous_function_of_a_script_keeps_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
