@@ -14,15 +14,15 @@ _hotloop() {
 
     # BEGIN generated bash
     commands=( report summary check annotate pack record )
-    options=( --run --baseline --event --time --group --metric --sort --reverse --module --category --hide-module --hide-category --match --min --depth --limit --format --symfs --source --theme --config --ascii --help --version )
+    options=( --run --symfs --source --theme --config --ascii --help --version )
     case ${COMP_WORDS[1]} in
-    record) options+=( --output --frequency --stacks --repeat ) ;;
+    record) options+=( --event --output --frequency --stacks --repeat ) ;;
     pack) options+=( --output --with-source ) ;;
-    annotate) options+=( ) ;;
-    check) options+=( --slower-than ) ;;
-    summary) options+=( ) ;;
-    report) options+=( --by --callers ) ;;
-    *) options+=( ) ;;
+    annotate) options+=( --baseline --event --time --group --metric --sort --reverse --module --category --hide-module --hide-category --match --min --depth --limit --format ) ;;
+    check) options+=( --baseline --event --time --format --slower-than ) ;;
+    summary) options+=( --baseline --event --time --group --metric --sort --reverse --module --category --hide-module --hide-category --match --min --depth --limit --format ) ;;
+    report) options+=( --baseline --event --time --group --metric --sort --reverse --module --category --hide-module --hide-category --match --min --depth --limit --format --by --callers ) ;;
+    *) options+=( --baseline --event --time --group --metric --sort --reverse --module --category --hide-module --hide-category --match --min --depth --limit --format ) ;;
     esac
     case $previous in
     --run) paths=none words='' ;;

@@ -34,7 +34,7 @@ static void print_bash_options(enum hl_command command)
 {
     const struct hl_option *option;
     for (size_t i = 0; (option = hl_option_at(i)); i++) {
-        if (option->only && command_takes(command, option))
+        if (option->only && hl_command_takes(command, option))
             printf(" --%s", option->name);
     }
 }
@@ -113,7 +113,7 @@ void print_zsh_tables(void)
     for (size_t i = 0; (option = hl_option_at(i)); i++) {
         fputs("_hotloop_option '", stdout);
         for (enum hl_command command = 0; option->only && command < HL_COMMANDS; command++) {
-            if (command_takes(command, option))
+            if (hl_command_takes(command, option))
                 printf("<%s>", hl_command_info(command)->name);
         }
         fputs("' ", stdout);
@@ -130,7 +130,7 @@ static void print_fish_option(const struct hl_option *option)
     if (option->only) {
         fputs(" -n \"__hotloop_command_is", stdout);
         for (enum hl_command command = 0; command < HL_COMMANDS; command++) {
-            if (command_takes(command, option))
+            if (hl_command_takes(command, option))
                 printf(" '%s'", hl_command_info(command)->name);
         }
         putchar('"');

@@ -16,11 +16,6 @@ static const struct {
     { "zsh", print_zsh_tables },           { "fish", print_fish_tables },
 };
 
-bool command_takes(enum hl_command command, const struct hl_option *option)
-{
-    return !option->only || option->only & 1U << command;
-}
-
 const char *option_word(const struct hl_option *option, size_t index)
 {
     if (option->choice)

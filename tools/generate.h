@@ -14,8 +14,6 @@ void print_bash_tables(void);
 void print_zsh_tables(void);
 void print_fish_tables(void);
 
-bool command_takes(enum hl_command command, const struct hl_option *option);
-
 /* The words that an option's argument can be; NULL past the last. */
 const char *option_word(const struct hl_option *option, size_t index);
 

@@ -121,11 +121,10 @@ static void print_commands_taking(const struct hl_option *option)
 {
     const char *lead = "Only for";
     for (enum hl_command command = 0; command < HL_COMMANDS; command++) {
-        if (!command_takes(command, option))
+        if (!hl_command_takes(command, option))
             continue;
-        const char *name = hl_command_info(command)->name;
         bool is_last = option->only >> command == 1;
-        printf("%s\n%s%s%s\n", lead, *name ? ".Cm " : ".No browsing", name, is_last ? " ." : "");
+        printf("%s\n.Cm %s%s\n", lead, hl_command_info(command)->name, is_last ? " ." : "");
         lead = "and";
     }
 }
@@ -143,7 +142,7 @@ void print_manual_options(void)
         putchar('\n');
         print_help(option->help, option);
         print_words(option);
-        if (option->only)
+        if (!hl_command_takes(HL_BROWSE, option))
             print_commands_taking(option);
     }
 }

@@ -119,49 +119,52 @@ TAKER(take_level)
 
 #define AT(field) .offset = offsetof(struct hl_request, field)
 
-/* These commands would pass over a filter in silence. */
-enum { PACKERS = 1U << HL_PACK | 1U << HL_RECORD, WHOLE_RUNS = PACKERS | 1U << HL_CHECK };
+/* A command refuses an option that it would pass over. */
+enum {
+    VIEWERS = 1U << HL_BROWSE | 1U << HL_REPORT | 1U << HL_SUMMARY | 1U << HL_ANNOTATE,
+    ASKERS = VIEWERS | 1U << HL_CHECK
+};
 
 static const struct hl_option options[] = {
     { "run", "LABEL", "the next inputs are repeats of one run", .is_common = true, AT(open_run) },
     { "baseline", "RUN", "compare with the run of this label or number", .is_common = true,
-      AT(view.baseline) },
-    { "event", "EVENT", "the event or sample type to count", AT(view.event) },
-    { "time", "FROM-TO", "only these seconds of the run, such as 2-10 or 2-", .not_for = PACKERS,
+      .only = ASKERS, AT(view.baseline) },
+    { "event", "EVENT", "the event or sample type to count", .only = ASKERS | 1U << HL_RECORD,
+      AT(view.event) },
+    { "time", "FROM-TO", "only these seconds of the run, such as 2-10 or 2-", .only = ASKERS,
       AT(view.time) },
     { "group", "KEY", "none, source, module, category, file, scope or command", .is_common = true,
-      .choice = grouping_choice, .take = take_grouping },
+      .choice = grouping_choice, .only = VIEWERS, .take = take_grouping },
     { "metric", "METRIC", "the metric to show: time, coverage, max_time, ...", .is_common = true,
-      .choice = hl_metric_choice, .not_for = WHOLE_RUNS, AT(view.metric) },
+      .choice = hl_metric_choice, .only = VIEWERS, AT(view.metric) },
     { "sort", "KEY", "name, delta, METRIC or METRIC:RUN", .is_common = true, .choice = sort_choice,
-      .not_for = WHOLE_RUNS, AT(view.sort) },
-    { "reverse", NULL, "invert the order", .take = take_flag, .not_for = WHOLE_RUNS,
-      AT(view.reverse) },
-    { "module", "GLOB", "only these modules", .take = take_another, .not_for = WHOLE_RUNS,
+      .only = VIEWERS, AT(view.sort) },
+    { "reverse", NULL, "invert the order", .take = take_flag, .only = VIEWERS, AT(view.reverse) },
+    { "module", "GLOB", "only these modules", .take = take_another, .only = VIEWERS,
       AT(view.modules) },
     { "category", "GLOB", "only these categories", .choice = hl_builtin_category,
-      .take = take_another, .not_for = WHOLE_RUNS, AT(view.categories) },
-    { "hide-module", "GLOB", "not these modules", .take = take_another, .not_for = WHOLE_RUNS,
+      .take = take_another, .only = VIEWERS, AT(view.categories) },
+    { "hide-module", "GLOB", "not these modules", .take = take_another, .only = VIEWERS,
       AT(view.hidden_modules) },
     { "hide-category", "GLOB", "not these categories", .choice = hl_builtin_category,
-      .take = take_another, .not_for = WHOLE_RUNS, AT(view.hidden_categories) },
+      .take = take_another, .only = VIEWERS, AT(view.hidden_categories) },
     { "match", "REGEX", "only functions whose full name matches", .is_common = true,
-      .not_for = WHOLE_RUNS, AT(view.match) },
+      .only = VIEWERS, AT(view.match) },
     { "min", "PCT", "only rows with this coverage in some run", .is_common = true,
-      .take = take_percent, .not_for = WHOLE_RUNS, AT(view.least) },
-    { "depth", "N", "only this many levels", .take = take_count, .not_for = WHOLE_RUNS,
-      AT(view.depth) },
-    { "limit", "N", "only this many top-level rows", .take = take_count, .not_for = WHOLE_RUNS,
+      .take = take_percent, .only = VIEWERS, AT(view.least) },
+    { "depth", "N", "only this many levels", .take = take_count, .only = VIEWERS, AT(view.depth) },
+    { "limit", "N", "only this many top-level rows", .take = take_count, .only = VIEWERS,
       AT(view.limit) },
     { "format", "FORMAT", "text, csv, json, markdown or folded", .is_common = true,
-      .choice = format_choice, .take = take_format },
+      .choice = format_choice, .only = ASKERS, .take = take_format },
     { "by", "LEVEL", "print work and waiting by thread, rank or host", .choice = hl_level_name,
       .only = 1U << HL_REPORT, .take = take_level },
     { "callers", "FUNCTION", "print its callers and callees", .only = 1U << HL_REPORT,
       AT(callers) },
     { "slower-than", "PCT", "the slowdown that check allows", .only = 1U << HL_CHECK,
       .take = take_percent, AT(slower_than) },
-    { "output", "PATH", "where to write", 'o', .only = PACKERS, AT(output) },
+    { "output", "PATH", "where to write", 'o', .only = 1U << HL_PACK | 1U << HL_RECORD,
+      AT(output) },
     { "with-source", NULL, "pack the source files of hot code too", .only = 1U << HL_PACK,
       .take = take_flag, AT(with_source) },
     { "frequency", "HZ", "samples in a second of each thread; 499 by default", 'F',
@@ -183,6 +186,11 @@ static const struct hl_option options[] = {
 const struct hl_option *hl_option_at(size_t index)
 {
     return index < HL_COUNT_OF(options) ? &options[index] : NULL;
+}
+
+bool hl_command_takes(enum hl_command command, const struct hl_option *option)
+{
+    return !option->only || option->only & 1U << command;
 }
 
 /* getopt_long returns this plus its index for an option without a letter. */
@@ -228,8 +236,7 @@ static bool take_option(struct hl_request *request, const struct hl_option *opti
 {
     if (!close_run(request, err))
         return false;
-    unsigned command = 1U << request->command;
-    if ((option->only && !(option->only & command)) || option->not_for & command)
+    if (!hl_command_takes(request->command, option))
         return hl_fail(err, "--%s: not an option of `hotloop%s%s`", option->name,
                        request->command == HL_BROWSE ? "" : " ", commands[request->command].name);
     if (option->take)

@@ -63,7 +63,6 @@ struct hl_option {
     char letter;                         /* of its short form, or 0 */
     bool is_common;                      /* so --help explains it */
     unsigned only;                       /* a bit for each command that takes it; 0 for all */
-    unsigned not_for;                    /* likewise, for the few that refuse an option of all */
     const char *(*choice)(size_t index); /* its valid words, NULL past the last; may be NULL */
     /* Takes the argument, or says what is wrong with it. If NULL, the text at `offset` is set. */
     bool (*take)(struct hl_request *request, const struct hl_option *option, const char *argument,
@@ -73,6 +72,7 @@ struct hl_option {
 
 /* NULL past the last. */
 const struct hl_option *hl_option_at(size_t index);
+bool hl_command_takes(enum hl_command command, const struct hl_option *option);
 
 /* Free the request whether or not this succeeds. */
 bool hl_parse_request(struct hl_request *request, int argc, char **argv, struct hl_error *err);

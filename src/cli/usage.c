@@ -30,7 +30,7 @@ void hl_print_usage(FILE *file)
         hl_buf_printf(&text, "--%s %s", option->name, option->argument ? option->argument : "");
         if (option->is_common)
             fprintf(file, "  %-18s %s\n", text.at, option->help);
-        else if (!option->only)
+        else if (hl_command_takes(HL_BROWSE, option))
             hl_buf_printf(&others, "%s--%s", others.length ? " " : "", option->name);
     }
     print_wrapped(file, &others);

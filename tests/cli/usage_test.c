@@ -28,7 +28,7 @@ static void help_names_every_command_and_every_option_that_all_take(void **state
     for (enum hl_command command = 0; command < HL_COMMANDS; command++)
         assert_contains(help, hl_command_info(command)->name);
     for (size_t i = 0; hl_option_at(i); i++) {
-        if (!hl_option_at(i)->only)
+        if (hl_command_takes(HL_BROWSE, hl_option_at(i)))
             assert_contains(help, hl_option_at(i)->name);
     }
     scratch_free(&scratch);
