@@ -1,5 +1,4 @@
 /* Folded stacks: "root;...;leaf count", or with two counts for before and after. */
-#include "hotloop/model/limits.h"
 #include "read/lines.h"
 #include "read/reader.h"
 #include "read/stacks.h"
@@ -285,7 +284,8 @@ static bool take_stack(struct folded *folded, struct hl_str line, struct hl_sour
     for (size_t run = folded->run_count; run-- > 0;) {
         enum hl_figure_status status = take_count(&line, &folded->notation, &counts[run]);
         if (status == HL_FIGURE_NOT_A_NUMBER) {
-            hl_add_stray(&folded->strays, source);
+            if (!has_callers(line) || !hl_source_breaks_off(source))
+                hl_add_stray(&folded->strays, source);
             return true;
         }
         if (status == HL_FIGURE_AMBIGUOUS)
@@ -294,9 +294,6 @@ static bool take_stack(struct folded *folded, struct hl_str line, struct hl_sour
         if (counts[run] < 0)
             return hl_source_fail(source, err,
                                   "a count is negative; to compare two profiles, open both");
-        if (counts[run] > HL_LARGEST_FIGURE)
-            return hl_source_fail(source, err, "a figure is larger than the limit of %g",
-                                  HL_LARGEST_FIGURE);
     }
     for (size_t run = 0; run < folded->run_count; run++) {
         /* In a comparison, 0 stands for a stack that only the other run has. */

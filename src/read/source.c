@@ -16,6 +16,7 @@ struct hl_source {
     struct stat opened;             /* how the file was at first; all zeros for memory */
     struct hl_stream *raw, *stream; /* the two ends of the chain; NULL for a directory */
     char line_end;
+    bool line_lacks_end; /* the one last taken */
     uint64_t line, offset;
 };
 
@@ -203,8 +204,15 @@ bool hl_source_next_line(struct hl_source *source, struct hl_str *line)
     size_t length = end ? (size_t)(end - held.at) : held.length;
     *line = without_returns((struct hl_str){ held.at, length });
     take(source, length + (end != NULL));
+    source->line_lacks_end = !end;
     source->line++;
     return true;
+}
+
+bool hl_source_breaks_off(struct hl_source *source)
+{
+    source->stream->cut |= source->line_lacks_end;
+    return source->line_lacks_end;
 }
 
 bool hl_source_next_nonblank_line(struct hl_source *source, struct hl_str *line)

@@ -38,7 +38,10 @@ struct hl_str hl_source_head(const struct hl_source *source);
 bool hl_source_next_line(struct hl_source *source, struct hl_str *line);
 /* The same, passing over lines that hold only white space. */
 bool hl_source_next_nonblank_line(struct hl_source *source, struct hl_str *line);
-/* The same for text in memory, such as the head: takes one line off `rest`. */
+/* For when the line last taken looks unfinished. If it also lacks a line end, the input counts as
+ * cut short, and this returns true. */
+bool hl_source_breaks_off(struct hl_source *source);
+/* As hl_source_next_line, for text in memory, such as the head: takes one line off `rest`. */
 bool hl_next_line(struct hl_str *rest, struct hl_str *line);
 
 /* All that is buffered, without taking it: at least `wanted` bytes unless the stream ends first. */
@@ -61,7 +64,8 @@ bool hl_source_fail(const struct hl_source *source, struct hl_error *err, const 
 /* Call at the end: a failed read, or a file that changed meanwhile, must not pass for whole. */
 bool hl_source_finish(const struct hl_source *source, struct hl_error *err);
 
-/* Whether compressed data ended before its end mark. What came before it was sound. */
+/* Whether compressed data ended before its end mark, or text broke off. What came before it was
+ * sound. */
 bool hl_source_was_cut(const struct hl_source *source);
 
 #endif

@@ -176,6 +176,29 @@ static void check_compares_the_cpu_time_of_profilers_that_give_no_other(void **s
     assert_contains(check.out, "The CPU time went from 2.00 s to 3.00 s.");
 }
 
+static void text_that_breaks_off_in_a_stack_is_not_checked_but_a_pasted_end_is(void **state)
+{
+#define SAMPLE \
+    "app 7 1.000000: 1000 cycles:\n\t 4010 solve+0x10 (/bin/app)\n\t 4100 main+0x8 (/bin/app)"
+    static const struct {
+        const char *text;
+        bool is_cut;
+    } inputs[] = { { "main;f 1\nmain;g 1\nmain;sol", true },
+                   { "main;f 1\nmain;g 1", false },
+                   { "main;f 1\nmain;g 1\nme@login:~$ ", false },
+                   { SAMPLE "\n\t 4200 _sta", true },
+                   { SAMPLE, false },
+                   { SAMPLE "\n  main.c:12", false },
+                   { SAMPLE "\n\nme@login:~$ ", false } };
+    for (size_t i = 0; i < HL_COUNT_OF(inputs); i++) {
+        const char *path =
+            scratch_write(&((struct fixture *)*state)->scratch, "input", hl_str_of(inputs[i].text));
+        struct outcome check = hotloop(*state, "check --slower-than 5", path, path);
+        assert_int_equal(check.status, inputs[i].is_cut ? 2 : 0);
+        assert_int_equal(strstr(check.err, "is cut short") != NULL, inputs[i].is_cut);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +213,7 @@ int main(void)
         EXPLORER_TEST(check_refuses_what_it_cannot_judge),
         EXPLORER_TEST(no_interval_loses_more_than_everything),
         EXPLORER_TEST(check_compares_the_cpu_time_of_profilers_that_give_no_other),
+        EXPLORER_TEST(text_that_breaks_off_in_a_stack_is_not_checked_but_a_pasted_end_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

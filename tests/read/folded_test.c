@@ -79,7 +79,7 @@ static void functions_without_callers_have_no_total(void **state)
 
 static void a_line_without_a_count_is_noted(void **state)
 {
-    const struct hl_profile *profile = given_text(*state, "main;a 1\nmain;b 3\nmain;cut_sho");
+    const struct hl_profile *profile = given_text(*state, "main;a 1\nmain;b 3\nmain;cut_sho\n");
     assert_figure(profile, "b", HL_COVERAGE, 75);
     assert_contains(notes_of(*state, profile), "Line 3 is left out");
 }

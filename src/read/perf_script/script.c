@@ -76,6 +76,7 @@ struct script {
     struct hl_perf_preamble preamble;
     struct hl_script_chain chain;
     struct hl_strays strays;
+    bool ended_in_module;    /* the last line that was not blank */
     uint64_t bare_from;      /* the first line of samples that have neither time nor event, or 0 */
     hl_event_id event;       /* of the sample being gathered; HL_NONE between samples */
     struct hl_sample sample; /* the latest */
@@ -196,8 +197,22 @@ static bool is_instruction(struct hl_str text)
     return hl_str_starts(text, "ilen: ") || hl_str_starts(text, "insn: ");
 }
 
+/* perf indents a frame, or a sample without a stack, and ends it with its module in parentheses.
+ * A pasted prompt is not indented, and a source line has a colon and its number. */
+static bool looks_unfinished(struct script *script, struct hl_str line)
+{
+    struct hl_str text = hl_str_trim(line), file, number;
+    bool follows_a_module = script->ended_in_module;
+    uint64_t unused;
+    script->ended_in_module = text.length ? hl_str_ends(text, ")") : follows_a_module;
+    return follows_a_module && !script->ended_in_module && text.at != line.at &&
+           !(hl_str_split_last(text, ':', &file, &number) && hl_parse_uint(number, &unused));
+}
+
 static void take_line(struct script *script, struct hl_str line)
 {
+    if (looks_unfinished(script, line) && hl_source_breaks_off(script->source))
+        return;
     /* perf starts frames with a tab. A paste can have lost it. */
     if (hl_str_starts(line, "\t") && take_frame(script, line))
         return;
