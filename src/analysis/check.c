@@ -94,7 +94,7 @@ struct hl_check hl_check_runs(const struct hl_groups *groups, uint32_t baseline,
     if (!choose_basis(tree, baseline, candidate, &check.basis))
         return (struct hl_check){
             .outcome = HL_CHECK_REFUSED,
-            .refusal = "the runs have no wall time, profiled time or count of one event in common"
+            .refusal = "the runs have no kind of time, and no count of one event, in common"
         };
     struct hl_moments before = moments_on(tree, baseline, check.basis);
     struct hl_moments after = moments_on(tree, candidate, check.basis);
@@ -102,10 +102,9 @@ struct hl_check hl_check_runs(const struct hl_groups *groups, uint32_t baseline,
     double margin = hl_welch_margin(test, HL_ALPHA);
     check.baseline = before.mean;
     check.candidate = after.mean;
-    check.percent = 100 * test.difference / before.mean;
-    check.low = 100 * (test.difference - margin) / before.mean;
-    check.low = check.low < -100 ? -100 : check.low;
-    check.high = 100 * (test.difference + margin) / before.mean;
+    check.percent = hl_percent_change(test.difference, before.mean);
+    check.low = hl_percent_change(test.difference - margin, before.mean);
+    check.high = hl_percent_change(test.difference + margin, before.mean);
     check.not_running = hl_run_idle_time(tree, candidate) - hl_run_idle_time(tree, baseline);
     /* 1.1 is just 10% above 1, though not in binary. */
     const double rounding = 1e-9;

@@ -78,14 +78,17 @@ static void add_own_figures(struct grower *grower)
     }
 }
 
-/* In a cycle, one call can lie within another, and both are counted. */
+/* In a cycle, one call can lie within another, and both are counted. Seconds are too coarsely
+ * rounded to tell, but gprof gives no figures within a cycle. */
 static bool children_overlap(const struct hl_calls *calls, hl_branch_id root, uint32_t run)
 {
-    static const double rounding = 0.5; /* percent of the run */
+    static const double overshoot = 0.05; /* percent of the run */
+    const struct hl_event *event = hl_run_figures(calls->tree, run)->event;
     double sum = 0;
     for (hl_branch_id child = root + 1; child < calls->branches.count; child++)
         sum += hl_known_or(hl_branch_cost(calls, child, run).share, 0);
-    return sum > hl_branch_cost(calls, root, run).share + rounding;
+    return event && !hl_known(event->seconds_per_count) &&
+           sum > hl_branch_cost(calls, root, run).share + overshoot;
 }
 
 void hl_grow_from_edges(struct hl_calls *calls, hl_branch_id root)

@@ -57,7 +57,7 @@ static struct tally *tally_threads(const struct hl_figures *figures, const struc
     HL_EACH (const struct hl_cost, cost, &figures->event->costs) {
         if (cost->thread == HL_NONE || (narrowed && !hl_query_takes(query, profile, cost)))
             continue;
-        bool waits = hl_cost_waits(&judge, cost);
+        bool waits = hl_wait_of(&judge, cost) != HL_NONE;
         double selected = selection ? hl_selected_part(selection, cost) * cost->weight.count : 0;
         struct tally *tally = &tallies[cost->thread];
         tally->ran = true;

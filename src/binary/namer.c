@@ -3,6 +3,7 @@
 
 #include "binary/fetch.h"
 #include "hotloop/base/sort.h"
+#include "hotloop/model/category.h"
 
 #include <sys/utsname.h>
 
@@ -57,8 +58,7 @@ static enum hl_module_kind kind_of(const struct hl_profile *profile, const struc
 {
     const struct hl_module *module = &profile->modules.at[site->module];
     struct hl_str name = hl_name_str(profile->names, module->name);
-    if (hl_str_is(name, "[kernel]") || hl_str_ends(name, ".ko") || hl_str_has(name, ".ko.") ||
-        site->offset > INT64_MAX)
+    if (hl_is_kernel_module(name) || site->offset > INT64_MAX)
         return HL_IN_KERNEL;
     if (hl_str_starts(name, "perf-") && hl_str_ends(name, ".map"))
         return HL_IN_JIT_CODE;

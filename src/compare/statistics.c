@@ -129,3 +129,9 @@ struct hl_bounds hl_outlier_bounds(const double *values, size_t count)
         return (struct hl_bounds){ -INFINITY, INFINITY };
     return hl_usual_bounds(values, count, least_part);
 }
+
+double hl_percent_change(double change, double base)
+{
+    double percent = 100 * change / base;
+    return percent < -100 ? -100 : percent;
+}

@@ -184,3 +184,8 @@ void hl_categorise(struct hl_profile *profile, hl_node_id first,
     }
     free(kinds);
 }
+
+bool hl_is_kernel_module(struct hl_str name)
+{
+    return hl_str_is(name, "[kernel]") || hl_str_ends(name, ".ko") || hl_str_has(name, ".ko.");
+}

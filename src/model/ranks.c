@@ -42,7 +42,7 @@ static void gather_ranks(struct team *ranks, const struct hl_profile *profile,
     HL_EACH (const struct hl_cost, cost, &event->costs) {
         if (cost->thread == HL_NONE)
             continue;
-        bool waits = hl_cost_waits(&judge, cost);
+        bool waits = hl_wait_of(&judge, cost) != HL_NONE;
         hl_node_id function = hl_function_of(profile, profile->sites.at[cost->site].node);
         struct hl_rank_load load = { !waits, waits, profile->nodes.at[function].category == mpi };
         add_load(&of_thread[cost->thread], load, cost->weight.count);

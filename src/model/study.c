@@ -63,40 +63,6 @@ static void add_run(struct hl_study *study, struct hl_run run)
     HL_PUSH(&study->runs, run);
 }
 
-void hl_study_add(struct hl_study *study, struct hl_builder *builder)
-{
-    uint32_t first_input = study->input_count;
-    for (size_t i = 0; i < builder->profiles.count; i++) {
-        struct hl_profile *profile = builder->profiles.at[i];
-        struct hl_run run = { .first_profile = (uint32_t)study->profiles.count,
-                              .profile_count = 1 };
-        profile->input += first_input;
-        study->input_count = HL_MAX(study->input_count, profile->input + 1);
-        hl_categorise(profile, 0, study->rules, study->rule_count);
-        HL_PUSH(&study->profiles, profile);
-        if (profile->joins_run)
-            HL_LAST(&study->runs).profile_count++;
-        else if (!profile->unplaced)
-            add_run(study, run);
-    }
-    builder->profiles.count = 0;
-}
-
-static bool can_be_repeat(const struct hl_study *study, const struct hl_profile *profile,
-                          const struct hl_profile *first, struct hl_error *err)
-{
-    const char *path = hl_name_text(&study->names, profile->path);
-    if (profile->unplaced)
-        return hl_fail(err, "%s: it has figures whose run is lost, so it cannot give repeats",
-                       path);
-    if (profile->repeats > 1)
-        return hl_fail(err, "%s: it sums up repeats already, so it cannot be one", path);
-    hl_name event = profile->events.at[profile->default_event].name;
-    return event == first->events.at[first->default_event].name ||
-           hl_fail(err, "%s: it counts another event than %s, so it is no repeat of it", path,
-                   hl_name_text(&study->names, first->path));
-}
-
 /* `programs` has the build id of each program of another profile, by its name. */
 static bool ran_another_program(const struct hl_profile *profile, const struct hl_map *programs)
 {
@@ -114,19 +80,59 @@ static bool ran_another_program(const struct hl_profile *profile, const struct h
 }
 
 /* A loose glob can take in other programs, but so can a trial of several link orders. */
-static void note_other_programs(struct hl_profile **repeats, size_t count)
+static void note_other_programs(const struct hl_study *study, const struct hl_run *run)
 {
+    struct hl_profile **repeats = &study->profiles.at[run->first_profile];
     struct hl_map programs = { 0 };
     HL_EACH (const struct hl_module, module, &repeats[0]->modules) {
         if (module->is_program)
             *hl_map_slot(&programs, module->name) = module->build_id;
     }
-    for (size_t i = 1; i < count; i++) {
+    for (size_t i = 1; i < run->profile_count; i++) {
         if (ran_another_program(repeats[i], &programs))
-            hl_add_note(repeats[i], "It ran another program or build than the first repeat, and is "
-                                    "averaged with it.");
+            hl_add_note(
+                repeats[i],
+                "Repeat %zu ran another program or build than the first, and is averaged with it.",
+                i + 1);
     }
     hl_map_free(&programs);
+}
+
+void hl_study_add(struct hl_study *study, struct hl_builder *builder)
+{
+    uint32_t first_input = study->input_count;
+    size_t first_run = study->runs.count;
+    for (size_t i = 0; i < builder->profiles.count; i++) {
+        struct hl_profile *profile = builder->profiles.at[i];
+        struct hl_run run = { .first_profile = (uint32_t)study->profiles.count,
+                              .profile_count = 1 };
+        profile->input += first_input;
+        study->input_count = HL_MAX(study->input_count, profile->input + 1);
+        hl_categorise(profile, 0, study->rules, study->rule_count);
+        HL_PUSH(&study->profiles, profile);
+        if (profile->joins_run)
+            HL_LAST(&study->runs).profile_count++;
+        else if (!profile->unplaced)
+            add_run(study, run);
+    }
+    builder->profiles.count = 0;
+    for (size_t run = first_run; run < study->runs.count; run++)
+        note_other_programs(study, &study->runs.at[run]);
+}
+
+static bool can_be_repeat(const struct hl_study *study, const struct hl_profile *profile,
+                          const struct hl_profile *first, struct hl_error *err)
+{
+    const char *path = hl_name_text(&study->names, profile->path);
+    if (profile->unplaced)
+        return hl_fail(err, "%s: it has figures whose run is lost, so it cannot give repeats",
+                       path);
+    if (profile->repeats > 1)
+        return hl_fail(err, "%s: it sums up repeats already, so it cannot be one", path);
+    hl_name event = profile->events.at[profile->default_event].name;
+    return event == first->events.at[first->default_event].name ||
+           hl_fail(err, "%s: it counts another event than %s, so it is no repeat of it", path,
+                   hl_name_text(&study->names, first->path));
 }
 
 bool hl_study_join_repeats(struct hl_study *study, uint32_t first_run, struct hl_str label,
@@ -141,11 +147,11 @@ bool hl_study_join_repeats(struct hl_study *study, uint32_t first_run, struct hl
         if (!can_be_repeat(study, repeats[i], repeats[0], err))
             return false;
     }
-    note_other_programs(repeats, count);
     run->label = repeats[0]->label = hl_intern(&study->names, label);
     for (size_t i = first_run + 1; i < study->runs.count; i++)
         run->profile_count += study->runs.at[i].profile_count;
     study->runs.count = first_run + 1;
+    note_other_programs(study, run);
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "hotloop/model/waiting.h"
 
+#include "hotloop/model/category.h"
+
 /* Parts of names, in any case. */
 static const char *const system_waits[] = {
     "futex",       "sched_yield", "pthread_spin_", "pthread_barrier_wait", "pthread_cond_",
@@ -47,8 +49,8 @@ static enum verdict verdict_on(struct hl_waits *waits, hl_site_id site)
     if (!waits->of_node)
         waits->of_node = HL_NEW(uint8_t, profile->nodes.count);
     if (waits->of_node[node] == NOT_ASKED) {
-        hl_name module = hl_module_name(profile, &profile->nodes.at[node]);
-        bool in_kernel = hl_str_is(hl_name_str(profile->names, module), "[kernel]");
+        bool in_kernel = hl_is_kernel_module(
+            hl_name_str(profile->names, hl_module_name(profile, &profile->nodes.at[node])));
         waits->of_node[node] = hl_is_waiting(profile, node) ? WAITS
                                : in_kernel                  ? AS_ITS_CALLER
                                                             : WORKS;
@@ -56,16 +58,15 @@ static enum verdict verdict_on(struct hl_waits *waits, hl_site_id site)
     return waits->of_node[node];
 }
 
-bool hl_cost_waits(struct hl_waits *waits, const struct hl_cost *cost)
+hl_node_id hl_wait_of(struct hl_waits *waits, const struct hl_cost *cost)
 {
     enum { DEEPEST_KERNEL_STACK = 127 };
-    enum verdict verdict = verdict_on(waits, cost->site);
-    hl_frame_id frame = cost->callers;
-    for (int i = 0; verdict == AS_ITS_CALLER && frame != HL_NONE && i < DEEPEST_KERNEL_STACK; i++) {
-        verdict = verdict_on(waits, waits->profile->frames.at[frame].site);
-        frame = waits->profile->frames.at[frame].caller;
-    }
-    return verdict == WAITS;
+    struct hl_frame at = { cost->site, cost->callers };
+    for (int i = 0; verdict_on(waits, at.site) == AS_ITS_CALLER && at.caller != HL_NONE &&
+                    i < DEEPEST_KERNEL_STACK;
+         i++)
+        at = waits->profile->frames.at[at.caller];
+    return verdict_on(waits, at.site) == WAITS ? waits->profile->sites.at[at.site].node : HL_NONE;
 }
 
 void hl_waits_free(struct hl_waits *waits)

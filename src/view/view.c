@@ -18,22 +18,31 @@ static void forget(struct hl_view_cache *cache)
     hl_map_free(&cache->hosts);
 }
 
-/* Short runs get more decimals, unless the input has none to give. */
+/* Whether the first functions that have seconds give more than two decimals. */
+static bool has_fine_seconds(const struct hl_figures *figures, enum hl_metric seconds)
+{
+    enum { TIMES_TO_TRY = 8 };
+    int left = hl_figures_have(figures, seconds) ? TIMES_TO_TRY : 0;
+    for (hl_node_id node = 0; left && node < figures->profile->nodes.count; node++) {
+        double time = hl_figure(figures, node, seconds);
+        if (fabs(time * 100 - round(time * 100)) > 1e-6)
+            return true;
+        left -= time > 0;
+    }
+    return false;
+}
+
+/* Short runs get more decimals, unless the input has none to give. A mean has more. */
 static int decimals_for_seconds(const struct hl_view *view)
 {
-    enum { USUAL = 2, MOST = 6, ROWS_TO_TRY = 8 };
+    enum { USUAL = 2, MOST = 6 };
     enum hl_metric seconds = view->tree.amount == HL_CPU_TIME ? HL_CPU_TIME : HL_TIME;
     double longest = 0;
     bool finer = false;
     for (uint32_t run = 0; run < hl_view_runs(view); run++) {
         longest = fmax(longest, hl_run_total(&view->tree, run, seconds));
-        int left = hl_run_total(&view->tree, run, seconds) > 0 ? ROWS_TO_TRY : 0;
-        for (hl_row_id row = 0; row < view->tree.function_count && left && !finer; row++) {
-            double time =
-                hl_item_value(&view->groups, (struct hl_item){ HL_NONE, row }, run, seconds);
-            finer |= fabs(time * 100 - round(time * 100)) > 1e-6;
-            left -= time > 0;
-        }
+        finer |= view->study->runs.at[run].profile_count > 1 ||
+                 has_fine_seconds(hl_run_figures(&view->tree, run), seconds);
     }
     int decimals = USUAL;
     while (finer && decimals < MOST && longest * pow(10, decimals) < 1000)

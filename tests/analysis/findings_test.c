@@ -408,6 +408,23 @@ static void helper_threads_in_the_kernel_do_not_count_in_scaling(void **state)
     assert_says("scaling", "Poor scaling: 3 threads are 1.00x as fast as 2, an efficiency of 67%.");
 }
 
+static void the_kernels_time_under_a_runtime_counts_for_that_runtime(void **state)
+{
+    given_samples(&((struct runs *)*state)->fixture.study,
+                  "main;solve 6\nmain;MPI_Wait@libmpi.so 1\n"
+                  "main;MPI_Wait@libmpi.so;ioctl@[kernel];poll_cq@mlx5_ib.ko 3\n");
+    assert_contains(found(*state, "waiting").sentence, "40.0% is MPI");
+}
+
+static void an_incomplete_run_leaves_the_others_to_be_compared(void **state)
+{
+    given_run(*state, "f | app | | 9 threads=1\n");
+    given_run(*state, "f | app | | 6 threads=1\n");
+    hl_set_fact(given_run(*state, "f | app | | 2 threads=64\n"), HL_FACT_PARTIAL, HL_STR("cut"));
+    assert_contains(found(*state, "speed").sentence, "B is faster: 6.00 s, 1.50x A.");
+    assert_silent("scaling");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -448,6 +465,8 @@ int main(void)
         RUNS_TEST(a_cause_whose_own_change_is_within_its_noise_is_hedged),
         RUNS_TEST(the_kernels_time_on_behalf_of_a_yield_is_waiting),
         RUNS_TEST(helper_threads_in_the_kernel_do_not_count_in_scaling),
+        RUNS_TEST(the_kernels_time_under_a_runtime_counts_for_that_runtime),
+        RUNS_TEST(an_incomplete_run_leaves_the_others_to_be_compared),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

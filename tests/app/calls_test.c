@@ -192,6 +192,7 @@ static void edges_that_add_up_to_more_than_their_function_mark_it_as_recursive(v
     struct explorer *explorer = *state;
     struct hl_profile *profile = given_samples(&explorer->fixture.study, "f 6\ng 3\nmain 1\n");
     hl_node_id f = function_named(profile, "f");
+    profile->events.at[0].seconds_per_count = HL_UNKNOWN;
     HL_PUSH(&profile->events.at[0].edges,
             (struct hl_edge){ function_named(profile, "main"), f, 9000, 1 });
     hl_state(profile, 0, f, HL_TOTAL_COVERAGE, 90);

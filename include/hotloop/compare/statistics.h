@@ -45,4 +45,8 @@ struct hl_bounds hl_usual_bounds(const double *values, size_t count, double leas
 /* The same among repeats, where it takes 5%. Fewer than four have no outlier. */
 struct hl_bounds hl_outlier_bounds(const double *values, size_t count);
 
+/* The end of a wide interval can lie past the loss of everything, which no run can: that is -100.
+ */
+double hl_percent_change(double change, double base);
+
 #endif

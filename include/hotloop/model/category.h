@@ -26,4 +26,7 @@ struct hl_category_rule {
 void hl_categorise(struct hl_profile *profile, hl_node_id first,
                    const struct hl_category_rule *rules, size_t rule_count);
 
+/* Whether a module is the kernel or was loaded into it, by its base name. */
+bool hl_is_kernel_module(struct hl_str name);
+
 #endif

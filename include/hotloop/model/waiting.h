@@ -16,8 +16,9 @@ struct hl_waits {
     uint8_t *of_node;
 };
 
-/* The same for a cost. With stacks, that also takes in the kernel's work on behalf of a wait. */
-bool hl_cost_waits(struct hl_waits *waits, const struct hl_cost *cost);
+/* The node that makes a cost a wait, or HL_NONE: its own or, where the kernel works on behalf of a
+ * wait, one on its stack. */
+hl_node_id hl_wait_of(struct hl_waits *waits, const struct hl_cost *cost);
 void hl_waits_free(struct hl_waits *waits);
 
 /* Whether the name of a function in a runtime shows that it works for the program. */

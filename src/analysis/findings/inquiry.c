@@ -52,11 +52,15 @@ double hl_row_range(const struct hl_inquiry *inquiry, hl_row_id row)
     return median > 0 ? 100 * range / median : HL_UNKNOWN;
 }
 
-/* The fastest, if any is faster than the baseline; else the slowest. */
+/* Of those that are complete: the fastest, if any is faster than the baseline; else the slowest. */
 static uint32_t run_of_most_interest(const struct hl_tree *tree, uint32_t baseline)
 {
-    uint32_t fastest = baseline, slowest = HL_NONE;
+    uint32_t fastest = baseline, slowest = HL_NONE, partial = baseline;
     for (uint32_t run = 0; run < tree->study->runs.count; run++) {
+        if (run != baseline && hl_run_is_partial(tree, run)) {
+            partial = run;
+            continue;
+        }
         double total = hl_run_total(tree, run, tree->amount);
         if (total < hl_run_total(tree, fastest, tree->amount))
             fastest = run;
@@ -64,7 +68,7 @@ static uint32_t run_of_most_interest(const struct hl_tree *tree, uint32_t baseli
             (slowest == HL_NONE || total > hl_run_total(tree, slowest, tree->amount)))
             slowest = run;
     }
-    return fastest != baseline || slowest == HL_NONE ? fastest : slowest;
+    return fastest != baseline ? fastest : slowest != HL_NONE ? slowest : partial;
 }
 
 static void find_heavy_rows(struct hl_inquiry *inquiry)
@@ -104,28 +108,34 @@ static void add_to_sinks(struct hl_inquiry *inquiry, struct hl_member function,
 }
 
 /* The kernel's functions that wait only by their callers. */
-static void add_kernel_waits(struct hl_inquiry *inquiry, uint32_t p, double repeats)
+static void add_kernel_waits(struct hl_inquiry *inquiry, uint32_t p,
+                             const hl_name categories[HL_SINKS])
 {
     const struct hl_tree *tree = inquiry->tree;
     const struct hl_figures *figures = &tree->figures[p];
     const struct hl_profile *profile = figures->profile;
+    double repeats = tree->study->runs.at[inquiry->run].profile_count;
+    double *of_wait = HL_NEW(double, profile->nodes.count);
     struct hl_waits judge = { .profile = profile };
     HL_EACH (const struct hl_cost, cost, &figures->event->costs) {
-        struct hl_cost alone = { .site = cost->site, .callers = HL_NONE };
-        if (!hl_cost_waits(&judge, cost) || hl_cost_waits(&judge, &alone) ||
-            !hl_query_takes(&tree->query, profile, cost))
+        hl_node_id own = profile->sites.at[cost->site].node, wait = hl_wait_of(&judge, cost);
+        if (wait == HL_NONE || wait == own || !hl_query_takes(&tree->query, profile, cost))
             continue;
-        hl_row_id row =
-            tree->row_of[p][hl_function_of(profile, profile->sites.at[cost->site].node)];
+        hl_row_id row = tree->row_of[p][hl_function_of(profile, own)];
         double coverage = hl_weigh(figures, cost->weight, HL_COVERAGE) / repeats;
         if (row == HL_NONE || !(coverage > 0))
             continue;
         if (!inquiry->waited)
             inquiry->waited = HL_NEW(double, tree->function_count);
         inquiry->waited[row] += coverage;
-        inquiry->sinks[HL_IN_LOCKS] += coverage;
+        of_wait[hl_function_of(profile, wait)] += coverage;
+    }
+    for (hl_node_id wait = 0; wait < profile->nodes.count; wait++) {
+        if (of_wait[wait] > 0)
+            add_to_sinks(inquiry, (struct hl_member){ p, wait }, categories, of_wait[wait]);
     }
     hl_waits_free(&judge);
+    free(of_wait);
 }
 
 static void fill_sinks(struct hl_inquiry *inquiry)
@@ -141,7 +151,7 @@ static void fill_sinks(struct hl_inquiry *inquiry)
     for (uint32_t p = run->first_profile; p < run->first_profile + run->profile_count; p++) {
         const struct hl_profile *profile = tree->study->profiles.at[p];
         if (tree->figures[p].event && tree->figures[p].event->has_stacks)
-            add_kernel_waits(inquiry, p, run->profile_count);
+            add_kernel_waits(inquiry, p, categories);
         for (hl_node_id id = 0; id < profile->nodes.count; id++) {
             const struct hl_node *node = &profile->nodes.at[id];
             double coverage = hl_figure(&tree->figures[p], id, HL_COVERAGE) / run->profile_count;

@@ -153,7 +153,7 @@ void hl_rule_scaling(struct hl_inquiry *inquiry, struct hl_draft *draft)
     double before = threads_of(inquiry, inquiry->baseline), after = before;
     for (uint32_t run = 0; run < tree->study->runs.count; run++) {
         double threads = threads_of(inquiry, run);
-        if (threads > after) {
+        if (threads > after && !hl_run_is_partial(tree, run)) {
             after = threads;
             draft->run = run;
         }

@@ -14,11 +14,10 @@ static double total_of(const struct hl_inquiry *inquiry, uint32_t run)
     return hl_run_total(inquiry->tree, run, inquiry->tree->amount);
 }
 
-/* A wide interval can reach past the loss of everything, which no run can. */
 static double percent_of_baseline(const struct hl_inquiry *inquiry, double change)
 {
-    double percent = 100 * change / total_of(inquiry, inquiry->baseline);
-    return percent < -100 ? -100 : fabs(percent) < 0.05 ? 0 : percent;
+    double percent = hl_percent_change(change, total_of(inquiry, inquiry->baseline));
+    return fabs(percent) < 0.05 ? 0 : percent;
 }
 
 static const char *gain_or_loss(const struct hl_inquiry *inquiry)
