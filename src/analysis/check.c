@@ -89,7 +89,7 @@ struct hl_check hl_check_runs(const struct hl_groups *groups, uint32_t baseline,
     if (hl_run_is_partial(tree, baseline) || hl_run_is_partial(tree, candidate))
         return (struct hl_check){
             .outcome = HL_CHECK_REFUSED,
-            .refusal = "a recording was cut short or lacks ranks, so its run may be any length"
+            .refusal = "a recording was cut short or lacks a part, so its run may be any length"
         };
     if (!choose_basis(tree, baseline, candidate, &check.basis))
         return (struct hl_check){

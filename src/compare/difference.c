@@ -69,7 +69,7 @@ static const char *obstacle_between(const struct hl_tree *tree, uint32_t baselin
     if (hl_run_repeats(tree, baseline) < 2 || hl_run_repeats(tree, run) < 2)
         return "noise is unknown without repeats";
     if (hl_run_is_partial(tree, baseline) || hl_run_is_partial(tree, run))
-        return "a recording was cut short or lacks ranks";
+        return "a recording was cut short or lacks a part";
     if (runs[baseline].profile_count < 2 || runs[run].profile_count < 2)
         return "the input does not list its repeats";
     return NULL;

@@ -94,6 +94,17 @@ static void two_reports_in_one_file_are_refused(void **state)
                     "input:5: a second table");
 }
 
+static void a_row_whose_time_is_lost_leaves_the_run_incomplete_but_a_remark_does_not(void **state)
+{
+    const struct hl_profile *lost =
+        given_text(*state, "Function,CPU Time,Module\nf,#REF!,app\ng,1.25,app\n");
+    assert_contains(notes_of(*state, lost), "Line 2 is left out");
+    assert_true(hl_profile_fact(lost, HL_FACT_PARTIAL));
+    const struct hl_profile *whole =
+        given_text(*state, "Function,CPU Time,Module\ng,1.25,app\nsecond try,,\n");
+    assert_false(hl_profile_fact(whole, HL_FACT_PARTIAL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -104,6 +115,7 @@ int main(void)
         FIXTURE_TEST(a_summary_leaves_the_other_functions_unlisted),
         FIXTURE_TEST(hardware_counters_are_events_without_seconds),
         FIXTURE_TEST(two_reports_in_one_file_are_refused),
+        FIXTURE_TEST(a_row_whose_time_is_lost_leaves_the_run_incomplete_but_a_remark_does_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -63,8 +63,9 @@ void hl_rule_cut_short(struct hl_inquiry *inquiry, struct hl_draft *draft)
     hl_buf_cut(&draft->sentence, 0);
     hl_say(inquiry, draft, "%s is incomplete, so its totals cannot be compared.",
            hl_word_for_run(inquiry, draft->run));
-    hl_explain(inquiry, draft,
-               "It was cut short, or lacks ranks. Its shares hold for the part that it has.");
+    hl_explain(
+        inquiry, draft,
+        "It was cut short, or lacks ranks or rows. Its shares hold for the part that it has.");
 }
 
 void hl_rule_unlike_measures(struct hl_inquiry *inquiry, struct hl_draft *draft)

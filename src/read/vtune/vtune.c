@@ -170,6 +170,12 @@ static void charge_row(struct report *report, struct hl_str line)
 static bool take_stray(struct report *report, struct hl_str line)
 {
     hl_add_stray(&report->strays, report->source);
+    /* Unlike a title or a remark, this was a row, and the total lacks its cost. Under a ruler, any
+     * long line fills the columns. */
+    if (hl_vtune_cell(&report->table, HL_VTUNE_FUNCTION).length &&
+        hl_vtune_cell(&report->table, HL_VTUNE_MODULE).length &&
+        report->table.separator != HL_VTUNE_RULED)
+        hl_set_fact(report->profile, HL_FACT_PARTIAL, HL_STR("the cost of a row cannot be read"));
     return !hl_vtune_take_header(&report->another, line) ||
            hl_source_fail(report->source, report->err,
                           "a second table of functions; keep one report to a file");
