@@ -77,9 +77,14 @@ const char *hl_builtin_category(size_t index)
     return index < CATEGORIES ? category_names[index] : NULL;
 }
 
-static bool is_kernel_module(struct hl_str module)
+static bool is_loadable_module(struct hl_str module)
 {
     return hl_str_ends(module, ".ko") || hl_str_has(module, ".ko.");
+}
+
+bool hl_is_kernel_module(struct hl_str name)
+{
+    return hl_str_is(name, "[kernel]") || is_loadable_module(name);
 }
 
 bool hl_looks_like_program(struct hl_str module)
@@ -89,7 +94,7 @@ bool hl_looks_like_program(struct hl_str module)
     };
     return module.length && !hl_str_ends(module, ".so") && !hl_str_has(module, ".so.") &&
            !hl_str_ends(module, ".dylib") && !hl_str_has_nocase(module, ".dll") &&
-           !is_kernel_module(module) && FOLLOW(others, module, EXE) == EXE;
+           !is_loadable_module(module) && FOLLOW(others, module, EXE) == EXE;
 }
 
 struct hl_str hl_library_stem(struct hl_str module)
@@ -113,7 +118,7 @@ static struct module_kind kind_of(struct hl_str module, bool is_program)
         return (struct module_kind){ EXE, false };
     struct hl_str stem = hl_library_stem(module);
     hl_str_eat(&stem, "lib");
-    enum category otherwise = is_kernel_module(module) ? SYSTEM : OTHERS;
+    enum category otherwise = is_loadable_module(module) ? SYSTEM : OTHERS;
     return (struct module_kind){ FOLLOW(libraries, stem, otherwise), hl_str_is(stem, "c") };
 }
 
@@ -183,9 +188,4 @@ void hl_categorise(struct hl_profile *profile, hl_node_id first,
         node->category = has_module || category != OTHERS ? builtin[category] : 0;
     }
     free(kinds);
-}
-
-bool hl_is_kernel_module(struct hl_str name)
-{
-    return hl_str_is(name, "[kernel]") || hl_str_ends(name, ".ko") || hl_str_has(name, ".ko.");
 }

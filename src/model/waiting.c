@@ -62,11 +62,13 @@ hl_node_id hl_wait_of(struct hl_waits *waits, const struct hl_cost *cost)
 {
     enum { DEEPEST_KERNEL_STACK = 127 };
     struct hl_frame at = { cost->site, cost->callers };
-    for (int i = 0; verdict_on(waits, at.site) == AS_ITS_CALLER && at.caller != HL_NONE &&
-                    i < DEEPEST_KERNEL_STACK;
-         i++)
+    enum verdict verdict = verdict_on(waits, at.site);
+    for (int i = 0; verdict == AS_ITS_CALLER && at.caller != HL_NONE && i < DEEPEST_KERNEL_STACK;
+         i++) {
         at = waits->profile->frames.at[at.caller];
-    return verdict_on(waits, at.site) == WAITS ? waits->profile->sites.at[at.site].node : HL_NONE;
+        verdict = verdict_on(waits, at.site);
+    }
+    return verdict == WAITS ? waits->profile->sites.at[at.site].node : HL_NONE;
 }
 
 void hl_waits_free(struct hl_waits *waits)

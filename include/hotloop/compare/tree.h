@@ -109,7 +109,7 @@ static inline const struct hl_figures *hl_run_figures(const struct hl_tree *tree
 /* How many repeats a run has, whether loaded one by one or stated by its input. */
 uint32_t hl_run_repeats(const struct hl_tree *tree, uint32_t run);
 
-/* Whether the run, or one of its repeats, was cut short or lacks ranks. */
+/* Whether the run, or one of its repeats, was cut short or lacks ranks or rows. */
 bool hl_run_is_partial(const struct hl_tree *tree, uint32_t run);
 
 /* Whether any row of any run can have a figure for the measure. */

@@ -199,24 +199,24 @@ static bool is_instruction(struct hl_str text)
 
 /* perf indents a frame, or a sample without a stack, and ends it with its module in parentheses.
  * A pasted prompt is not indented, and a source line has a colon and its number. */
-static bool looks_unfinished(struct script *script, struct hl_str line)
+static bool looks_unfinished(struct script *script, struct hl_str text, bool is_indented)
 {
-    struct hl_str text = hl_str_trim(line), file, number;
+    struct hl_str file, number;
     bool follows_a_module = script->ended_in_module;
     uint64_t unused;
     script->ended_in_module = text.length ? hl_str_ends(text, ")") : follows_a_module;
-    return follows_a_module && !script->ended_in_module && text.at != line.at &&
+    return follows_a_module && !script->ended_in_module && is_indented &&
            !(hl_str_split_last(text, ':', &file, &number) && hl_parse_uint(number, &unused));
 }
 
 static void take_line(struct script *script, struct hl_str line)
 {
-    if (looks_unfinished(script, line) && hl_source_breaks_off(script->source))
+    struct hl_str text = hl_str_trim(line);
+    if (looks_unfinished(script, text, text.at != line.at) && hl_source_breaks_off(script->source))
         return;
     /* perf starts frames with a tab. A paste can have lost it. */
     if (hl_str_starts(line, "\t") && take_frame(script, line))
         return;
-    struct hl_str text = hl_str_trim(line);
     if (!text.length || is_instruction(text)) {
         if (script->bare_from && !script->frame_is_provisional)
             end_sample(script);
