@@ -18,6 +18,21 @@ static void insertion_sort(struct hl_keyed *items, size_t count)
     }
 }
 
+/* Into buckets by some bits of the key's distance from `low`. Leaves each bucket's end in `ends`.
+ */
+static void deal(struct hl_keyed *to, const struct hl_keyed *items, size_t count, uint64_t low,
+                 int shift, int bits, uint32_t *ends)
+{
+    size_t mask = ((size_t)1 << bits) - 1;
+    memset(ends, 0, (mask + 2) * sizeof *ends);
+    for (size_t i = 0; i < count; i++)
+        ends[((items[i].key - low) >> shift & mask) + 1]++;
+    for (size_t b = 1; b <= mask; b++)
+        ends[b] += ends[b - 1];
+    for (size_t i = 0; i < count; i++)
+        to[ends[(items[i].key - low) >> shift & mask]++] = items[i];
+}
+
 /* Deals the items into buckets by the highest bits in which their keys differ, then sorts each
  * bucket. Each level uses up at least five bits, which bounds the recursion. */
 static void radix_sort(struct hl_keyed *items, struct hl_keyed *spare, size_t count)
@@ -36,18 +51,17 @@ static void radix_sort(struct hl_keyed *items, struct hl_keyed *spare, size_t co
     if (sorted)
         return;
     int bits = HL_MIN(MOST_BITS, 63 - __builtin_clzll(count));
-    int shift = HL_MAX(0, 64 - __builtin_clzll(high - low) - bits);
-    size_t buckets = (size_t)((high - low) >> shift) + 1;
+    int width = 64 - __builtin_clzll(high - low), shift = HL_MAX(0, width - bits);
     uint32_t ends[(1 << MOST_BITS) + 1];
-    memset(ends, 0, (buckets + 1) * sizeof *ends);
-    for (size_t i = 0; i < count; i++)
-        ends[((items[i].key - low) >> shift) + 1]++;
-    for (size_t b = 1; b < buckets; b++)
-        ends[b] += ends[b - 1];
-    for (size_t i = 0; i < count; i++)
-        spare[ends[(items[i].key - low) >> shift]++] = items[i];
+    /* Keys that lie close, as addresses do, are sooner dealt whole, from the lowest bits up. */
+    bool is_whole = shift && shift <= 2 * bits;
+    if (is_whole) {
+        deal(spare, items, count, low, 0, shift / 2, ends);
+        deal(items, spare, count, low, shift / 2, shift - shift / 2, ends);
+    }
+    deal(spare, items, count, low, shift, bits, ends);
     memcpy(items, spare, count * sizeof *items);
-    for (size_t b = 0, start = 0; shift && b < buckets; start = ends[b++])
+    for (size_t b = 0, start = 0; shift && !is_whole && start < count; start = ends[b++])
         radix_sort(items + start, spare, ends[b] - start);
 }
 

@@ -1,4 +1,5 @@
 #include "hotloop/base/sort.h"
+#include "hotloop/base/table.h"
 #include "support/check.h"
 #include "support/random.h"
 
@@ -25,6 +26,30 @@ static void numbers_sort_stably_with_unknown_ones_last(void **state)
     }
     free(values);
     free(items);
+}
+
+static void keys_of_every_width_sort_stably(void **state)
+{
+    (void)state;
+    static const uint32_t counts[] = { 41, 700, 5000 };
+    struct random random = { .seed = 3 };
+    struct hl_keyed items[5000];
+    uint64_t keys[5000];
+    for (unsigned trial = 0; trial < 63 * HL_COUNT_OF(counts); trial++) {
+        uint32_t count = counts[trial / 63];
+        for (uint32_t i = 0; i < count; i++) {
+            uint64_t any =
+                hl_pair(random_below(&random, UINT32_MAX), random_below(&random, UINT32_MAX));
+            keys[i] =
+                i % 5 == 4 ? keys[random_below(&random, i)] : 12345 + (any >> (1 + trial % 63));
+            items[i] = (struct hl_keyed){ keys[i], i };
+        }
+        hl_sort_keyed(items, count);
+        for (size_t i = 1; i < count; i++) {
+            uint64_t before = keys[items[i - 1].item], after = keys[items[i].item];
+            assert_true(before < after || (before == after && items[i - 1].item < items[i].item));
+        }
+    }
 }
 
 static void texts_sort_as_strcasecmp_has_them(void **state)
@@ -61,6 +86,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_sort_stably_with_unknown_ones_last),
+        cmocka_unit_test(keys_of_every_width_sort_stably),
         cmocka_unit_test(texts_sort_as_strcasecmp_has_them),
         cmocka_unit_test(the_median_of_an_even_count_lies_between_the_middle_two),
     };
