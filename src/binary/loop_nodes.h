@@ -6,7 +6,7 @@
 
 /* A site of a module, with what fell on it. */
 struct hl_hit {
-    uint64_t address;
+    uint64_t address; /* until its function is found, the site's offset */
     hl_site_id site;
     const double *costs; /* for each event */
 };

@@ -4,6 +4,7 @@
 #include "binary/iteration/traits.h"
 #include "binary/source_map.h"
 #include "hotloop/base/pool.h"
+#include "hotloop/base/sort.h"
 #include "hotloop/model/builder.h"
 #include "hotloop/model/fortran_names.h"
 #include "hotloop/model/symbol.h"
@@ -28,15 +29,29 @@ static void fall_short(const struct hl_module_work *module, struct hl_naming *na
     hl_add_shortfall(&naming->shortfalls, cause, module->id, share);
 }
 
-static enum hl_located open_binary(struct hl_module_work *module, const struct hl_naming *naming)
+static void open_binary(struct hl_module_work *module, const struct hl_naming *naming)
 {
     const struct hl_module *recorded = module_of(module, naming);
-    enum hl_located located =
+    hl_name build_id = module->has_foreign_id ? 0 : recorded->build_id;
+    module->located =
         hl_binary_locate(&module->binary, &naming->search, path_of(module, naming),
-                         hl_name_str(naming->profile->names, recorded->build_id), &recorded->file);
+                         hl_name_str(naming->profile->names, build_id), &recorded->file);
     if (module->binary.elf.handle)
         hl_binary_read_symbols(&module->binary);
-    return located;
+}
+
+void hl_module_open(struct hl_module_work *module, const struct hl_naming *naming)
+{
+    const struct hl_module *recorded = module_of(module, naming);
+    if (module->kind != HL_IN_FILE || module->was_sought)
+        return;
+    module->was_sought = true;
+    module->has_foreign_id =
+        !naming->is_late &&
+        hl_is_foreign_build_id(&naming->search, path_of(module, naming),
+                               hl_name_str(naming->profile->names, recorded->build_id),
+                               &recorded->file);
+    open_binary(module, naming);
 }
 
 static void drop_loops_ahead(struct hl_module_work *module)
@@ -114,55 +129,63 @@ static void name_jit_code(struct hl_module_work *module, struct hl_naming *namin
     hl_symbols_free(&symbols);
 }
 
-static int costlier_first(const void *first, const void *second)
-{
-    const struct hl_hit_function *a = first, *b = second;
-    return a->share != b->share ? HL_ORDER(b->share, a->share)
-                                : HL_ORDER(a->first_hit, b->first_hit);
-}
-
 /* The function that holds a hit, which is added unless it is `last`; or NULL. */
-static struct hl_hit_function *function_for(struct hl_module_work *module, struct hl_naming *naming,
-                                            uint32_t index, struct hl_hit_function *last)
+static struct hl_hit_function *function_for(struct hl_module_work *module, uint32_t index,
+                                            struct hl_hit_function *last)
 {
     struct hl_hit *hit = &module->hits[index];
-    struct hl_hit_function next = { .first_hit = index };
-    if (!hl_elf_address_of(&module->binary.elf, naming->profile->sites.at[hit->site].offset,
-                           &hit->address))
+    if (!hl_elf_address_of(&module->binary.elf, hit->address, &hit->address)) {
+        hit->address = 0;
         return NULL;
+    }
     if (last && hit->address >= last->extent.start && hit->address < last->extent.end &&
         last->is_whole)
         return last;
+    struct hl_hit_function next = { .first_hit = index };
     if (!hl_binary_function_at(&module->binary, hit->address, &next.extent))
         return NULL;
     next.is_whole = next.extent.name || !hl_binary_has_names_in(&module->binary, &next.extent);
     if (last && last->extent.start == next.extent.start && last->extent.end == next.extent.end)
         return last;
-    next.node = add_function(naming, module->id, &next.extent);
-    struct hl_node *node = &naming->profile->nodes.at[next.node];
-    if (!node->symbol && hl_may_be_intel_module_procedure(hl_str_of(next.extent.name)) &&
-        !hl_binary_has_intel_fortran(&module->binary))
-        hl_name_as_external(naming->profile->names, node);
-    next.extent.name = NULL;
+    __builtin_prefetch(next.extent.name);
     HL_PUSH(&module->functions, next);
     return &HL_LAST(&module->functions);
 }
 
-static void find_functions(struct hl_module_work *module, struct hl_naming *naming)
+static void give_node(struct hl_module_work *module, struct hl_naming *naming,
+                      struct hl_hit_function *function)
 {
     struct hl_profile *profile = naming->profile;
-    struct hl_hit_function *function = NULL;
-    for (uint32_t i = 0; i < module->hit_count; i++) {
-        function = function_for(module, naming, i, function);
-        if (!function)
-            continue;
-        function->hit_count++;
-        function->share += module->hits[i].costs[profile->default_event] / naming->total;
-        profile->sites.at[module->hits[i].site].node = function->node;
+    function->node = add_function(naming, module->id, &function->extent);
+    struct hl_node *node = &profile->nodes.at[function->node];
+    if (!node->symbol && hl_may_be_intel_module_procedure(hl_str_of(function->extent.name)) &&
+        !hl_binary_has_intel_fortran(&module->binary))
+        hl_name_as_external(profile->names, node);
+    function->extent.name = NULL;
+    for (uint32_t i = 0; i < function->hit_count; i++) {
+        const struct hl_hit *hit = &module->hits[function->first_hit + i];
+        function->share += hit->costs[profile->default_event] / naming->total;
+        profile->sites.at[hit->site].node = function->node;
     }
-    hl_name_call_targets(module, profile);
-    if (module->functions.count)
-        qsort(module->functions.at, module->functions.count, sizeof *function, costlier_first);
+}
+
+/* Names are read in a second pass, by when the first has had them fetched from memory. */
+static void find_functions(struct hl_module_work *module, struct hl_naming *naming)
+{
+    struct hl_hit_function *last = NULL;
+    for (uint32_t i = 0; i < module->hit_count; i++) {
+        last = function_for(module, i, last);
+        if (last)
+            last->hit_count++;
+    }
+    size_t count = module->functions.capacity = module->functions.count;
+    struct hl_keyed *order = HL_NEW(struct hl_keyed, count);
+    for (uint32_t i = 0; i < count; i++) {
+        give_node(module, naming, &module->functions.at[i]);
+        order[i] = (struct hl_keyed){ hl_sort_key(module->functions.at[i].share, true), i };
+    }
+    module->functions.at = hl_sorted_by(module->functions.at, order, count, sizeof *last);
+    hl_name_call_targets(module, naming->profile);
     module->starts = HL_NEW(uint64_t, module->functions.count);
     for (size_t i = 0; i < module->functions.count; i++)
         module->starts[i] = module->functions.at[i].extent.start;
@@ -172,7 +195,6 @@ static void find_functions(struct hl_module_work *module, struct hl_naming *nami
 static void name_file_code_again(struct hl_module_work *module, struct hl_naming *naming)
 {
     struct hl_module *recorded = &naming->profile->modules.at[module->id];
-    open_binary(module, naming);
     if (module->binary.elf.handle &&
         (recorded->build_id || module->binary.elf.modified_at == recorded->built_at))
         find_functions(module, naming);
@@ -185,15 +207,13 @@ static void name_file_code_again(struct hl_module_work *module, struct hl_naming
 static void name_file_code(struct hl_module_work *module, struct hl_naming *naming)
 {
     struct hl_module *recorded = &naming->profile->modules.at[module->id];
-    bool is_foreign = hl_is_foreign_build_id(
-        &naming->search, path_of(module, naming),
-        hl_name_str(naming->profile->names, recorded->build_id), &recorded->file);
-    if (is_foreign)
+    enum hl_located located = module->located;
+    if (module->has_foreign_id)
         recorded->build_id = 0;
-    enum hl_located located = open_binary(module, naming);
     if (located == HL_MISSING || located == HL_NOT_THE_SAME) {
         enum hl_shortfall cause = located == HL_MISSING ? HL_BINARY_MISSING : HL_BINARY_CHANGED;
-        fall_short(module, naming, is_foreign ? HL_BINARY_FOREIGN : cause, module->share);
+        fall_short(module, naming, module->has_foreign_id ? HL_BINARY_FOREIGN : cause,
+                   module->share);
         return;
     }
     if (located == HL_FOUND_BY_DATE)
@@ -214,6 +234,7 @@ void hl_module_name_functions(struct hl_module_work *module, struct hl_naming *n
     if (module->kind == HL_IN_KERNEL &&
         hl_read_kernel(naming->spares, &naming->kernel, &naming->search))
         return;
+    hl_module_open(module, naming);
     if (module->kind == HL_IN_KERNEL)
         name_kernel_code(module, naming);
     else if (module->kind == HL_IN_JIT_CODE)

@@ -44,6 +44,8 @@ struct hl_module_work {
     double share; /* of the default event's cost, as a part of 1 */
 
     /* These start as zeros. */
+    bool was_sought, has_foreign_id; /* these and `located` are by hl_module_open */
+    enum hl_located located;
     bool has_functions;
     HL_VEC(struct hl_hit_function) functions; /* the costliest first */
     uint64_t *starts;                         /* of those */
@@ -53,6 +55,10 @@ struct hl_module_work {
     struct hl_stretches stretches;
     struct hl_binary binary;
 };
+
+/* Looks for the binary and reads its symbols, unless that has been done. It needs no hits and only
+ * reads the profile, so it can be done ahead of the first stage, and for modules side by side. */
+void hl_module_open(struct hl_module_work *module, const struct hl_naming *naming);
 
 /* The first stage. For the kernel, one call does only a part of it. */
 void hl_module_name_functions(struct hl_module_work *module, struct hl_naming *naming);

@@ -2,6 +2,7 @@
 #include "hotloop/binary/namer.h"
 
 #include "binary/module.h"
+#include "hotloop/base/pool.h"
 #include "hotloop/base/sort.h"
 #include "hotloop/model/category.h"
 
@@ -56,28 +57,15 @@ static void sum_costs(struct namer *namer)
     }
 }
 
-static enum hl_module_kind kind_of(const struct hl_profile *profile, const struct hl_site *site)
+static enum hl_module_kind kind_of(const struct hl_profile *profile, hl_module_id id,
+                                   bool lies_high)
 {
-    const struct hl_module *module = &profile->modules.at[site->module];
-    struct hl_str name = hl_name_str(profile->names, module->name);
-    if (hl_is_kernel_module(name) || site->offset > INT64_MAX)
+    struct hl_str name = hl_name_str(profile->names, profile->modules.at[id].name);
+    if (hl_is_kernel_module(name) || lies_high)
         return HL_IN_KERNEL;
     if (hl_str_starts(name, "perf-") && hl_str_ends(name, ".map"))
         return HL_IN_JIT_CODE;
     return hl_str_starts(name, "[") && !hl_str_is(name, "[vdso]") ? HL_IN_NOTHING : HL_IN_FILE;
-}
-
-/* By module and offset; those without a module come last. Release them with free(). */
-static struct hl_keyed *sites_in_order(const struct hl_profile *profile)
-{
-    struct hl_keyed *order = HL_NEW(struct hl_keyed, profile->sites.count);
-    for (hl_site_id site = 0; site < profile->sites.count; site++)
-        order[site] = (struct hl_keyed){ profile->sites.at[site].offset, site };
-    hl_sort_keyed(order, profile->sites.count);
-    for (size_t i = 0; i < profile->sites.count; i++)
-        order[i].key = profile->sites.at[order[i].item].module;
-    hl_sort_keyed(order, profile->sites.count);
-    return order;
 }
 
 static int costlier_first(const void *first, const void *second)
@@ -89,24 +77,83 @@ static int costlier_first(const void *first, const void *second)
 static void list_modules(struct namer *namer)
 {
     const struct hl_profile *profile = namer->naming.profile;
-    struct hl_keyed *order = sites_in_order(profile);
-    namer->hits = HL_NEW(struct hl_hit, profile->sites.count);
-    for (size_t i = 0; i < profile->sites.count && order[i].key != HL_NONE; i++) {
-        const struct hl_site *site = &profile->sites.at[order[i].item];
-        const double *costs = &namer->costs[order[i].item * profile->events.count];
-        if (namer->naming.is_late && !profile->modules.at[site->module].lacks_lines)
-            continue;
-        namer->hits[i] = (struct hl_hit){ .site = order[i].item, .costs = costs };
-        if (i == 0 || order[i].key != order[i - 1].key)
-            HL_PUSH(&namer->modules, (struct hl_module_work){ .id = site->module,
-                                                              .kind = kind_of(profile, site),
-                                                              .hits = &namer->hits[i] });
-        HL_LAST(&namer->modules).hit_count++;
-        HL_LAST(&namer->modules).share += costs[profile->default_event] / namer->naming.total;
+    struct tally {
+        double cost;
+        uint32_t sites, high_sites;
+    } *tallies = HL_NEW(struct tally, profile->modules.count);
+    const double *cost = namer->costs + profile->default_event;
+    HL_EACH (const struct hl_site, site, &profile->sites) {
+        if (site->module != HL_NONE) {
+            tallies[site->module].cost += *cost;
+            tallies[site->module].sites++;
+            tallies[site->module].high_sites += site->offset > INT64_MAX;
+        }
+        cost += profile->events.count;
     }
-    free(order);
+    for (hl_module_id id = 0; id < profile->modules.count; id++) {
+        struct tally tally = tallies[id];
+        if (tally.sites && (!namer->naming.is_late || profile->modules.at[id].lacks_lines))
+            HL_PUSH(&namer->modules,
+                    (struct hl_module_work){
+                        .id = id,
+                        .kind = kind_of(profile, id, tally.high_sites == tally.sites),
+                        .hit_count = tally.sites,
+                        .share = tally.cost / namer->naming.total });
+    }
+    free(tallies);
     if (namer->modules.count)
         qsort(namer->modules.at, namer->modules.count, sizeof *namer->modules.at, costlier_first);
+}
+
+static void list_hits(struct namer *namer)
+{
+    const struct hl_profile *profile = namer->naming.profile;
+    uint32_t *next = hl_alloc_indexes(profile->modules.count), count = 0;
+    HL_EACH (const struct hl_module_work, module, &namer->modules) {
+        next[module->id] = count;
+        count += (uint32_t)module->hit_count;
+    }
+    struct hl_keyed *order = hl_resize(NULL, count, sizeof *order), *own = order;
+    for (hl_site_id id = 0; id < profile->sites.count; id++) {
+        const struct hl_site *site = &profile->sites.at[id];
+        if (site->module != HL_NONE && next[site->module] != HL_NONE)
+            order[next[site->module]++] = (struct hl_keyed){ site->offset, id };
+    }
+    HL_EACH (const struct hl_module_work, module, &namer->modules) {
+        hl_sort_keyed(own, module->hit_count);
+        own += module->hit_count;
+    }
+    struct hl_hit *hits = namer->hits = hl_resize(NULL, count, sizeof *hits);
+    for (size_t i = 0; i < count; i++)
+        hits[i] = (struct hl_hit){ order[i].key, order[i].item,
+                                   &namer->costs[order[i].item * profile->events.count] };
+    HL_EACH (struct hl_module_work, module, &namer->modules) {
+        module->hits = hits;
+        hits += module->hit_count;
+    }
+    free(order);
+    free(next);
+}
+
+static void prepare_piece(void *context, size_t index, void *result)
+{
+    struct namer *namer = context;
+    (void)result;
+    if (index == 0)
+        list_hits(namer);
+    else
+        hl_module_open(&namer->modules.at[index - 1], &namer->naming);
+}
+
+/* While many sites are put in order, another thread reads the symbols that they will need. */
+static void prepare_modules(struct namer *namer)
+{
+    enum { WORTH_A_THREAD = 10000 }; /* sites */
+    size_t opened = 0;
+    while (namer->naming.profile->sites.count >= WORTH_A_THREAD && opened < namer->modules.count &&
+           namer->modules.at[opened].share >= MODULE_MATTERS)
+        opened++;
+    hl_run_batch(&(struct hl_batch){ 1 + opened, .make = prepare_piece, .context = namer });
 }
 
 static void find_kernel_extent(struct namer *namer)
@@ -233,6 +280,7 @@ static void start_naming(struct hl_profile *profile, const struct hl_origin *ori
     namer->owns_spares = !origin->spares;
     sum_costs(namer);
     list_modules(namer);
+    prepare_modules(namer);
     find_kernel_extent(namer);
     name_what_matters(namer);
     hl_note_shortfalls(&namer->naming.shortfalls, profile);
