@@ -38,6 +38,15 @@ static double threads_of(const struct hl_figures *figures)
                : HL_UNKNOWN;
 }
 
+double hl_threads_of_setup(const struct hl_tree *tree, uint32_t profile)
+{
+    struct hl_setup *setup = &tree->setups[profile];
+    if (!setup->knows_threads)
+        setup->threads = threads_of(&tree->figures[profile]);
+    setup->knows_threads = true;
+    return setup->threads;
+}
+
 /* ---- Arguments ---- */
 
 /* A command can start with launchers and their options, so the arguments are what follows the
@@ -67,7 +76,7 @@ struct hl_setup hl_setup_of(const struct hl_tree *tree, uint32_t profile)
     struct hl_setup *setup = &tree->setups[profile];
     if (!setup->is_known) {
         setup->is_known = true;
-        setup->threads = threads_of(&tree->figures[profile]);
+        hl_threads_of_setup(tree, profile);
         setup->has_arguments = find_arguments(tree->figures[profile].profile, &setup->arguments);
     }
     return *setup;

@@ -28,7 +28,9 @@ struct work {
     struct hl_figures *figures;
     const struct hl_thread *threads;
     uint32_t last_heap;
-    uint32_t *starts; /* of each heap in `spent`, and then the end */
+    struct heap {
+        uint32_t start, end; /* in `spent` */
+    } * heaps;
     struct spent *spent;
     struct spread *spreads;   /* by slot */
     HL_VEC(uint32_t) touched; /* slots, by the worker being summed */
@@ -49,31 +51,42 @@ static uint32_t *heaps_of_threads(const struct work *work)
     return heap_of;
 }
 
+/* A cost joins the last one of its node, if that is in its heap. So the room is mostly not used. */
 static void deal_costs(struct work *work)
 {
-    uint32_t last = work->last_heap, *heap_of = heaps_of_threads(work);
-    uint32_t *starts = work->starts = HL_NEW(uint32_t, last + 3);
+    uint32_t last = work->last_heap, *heap_of = heaps_of_threads(work), room = 0;
+    uint32_t *latest = hl_alloc_indexes(work->figures->nodes);
+    struct heap *heaps = work->heaps = HL_NEW(struct heap, last + 1);
     HL_EACH_COST (taken, work->figures, HL_AS_QUERIED)
-        starts[heap_of[HL_MIN(taken.cost->thread, last)] + 2]++;
-    for (uint32_t heap = 0; heap <= last; heap++)
-        starts[heap + 2] += starts[heap + 1];
-    work->spent = hl_resize(NULL, starts[last + 2], sizeof *work->spent);
-    HL_EACH_COST (taken, work->figures, HL_AS_QUERIED)
-        work->spent[starts[heap_of[HL_MIN(taken.cost->thread, last)] + 1]++] =
-            (struct spent){ taken.weight.count, taken.node };
+        heaps[heap_of[HL_MIN(taken.cost->thread, last)]].end++;
+    for (uint32_t heap = 0; heap <= last; heap++) {
+        heaps[heap].start = room;
+        room += heaps[heap].end;
+        heaps[heap].end = heaps[heap].start;
+    }
+    work->spent = hl_resize(NULL, room, sizeof *work->spent);
+    HL_EACH_COST (taken, work->figures, HL_AS_QUERIED) {
+        struct heap *heap = &heaps[heap_of[HL_MIN(taken.cost->thread, last)]];
+        uint32_t *at = &latest[taken.node];
+        if (*at - heap->start < heap->end - heap->start)
+            work->spent[*at].count += taken.weight.count;
+        else
+            work->spent[ *at = heap->end++] = (struct spent){ taken.weight.count, taken.node };
+    }
+    free(latest);
     free(heap_of);
 }
 
 static bool has_costs(const struct work *work, uint32_t heap)
 {
-    return work->starts[heap] < work->starts[heap + 1];
+    return work->heaps[heap].start < work->heaps[heap].end;
 }
 
 /* To the worker being summed. */
 static void add_heap(struct work *work, uint32_t heap)
 {
     const struct hl_node *nodes = work->figures->profile->nodes.at;
-    for (uint32_t i = work->starts[heap]; i < work->starts[heap + 1]; i++) {
+    for (uint32_t i = work->heaps[heap].start; i < work->heaps[heap].end; i++) {
         struct spent spent = work->spent[i];
         work->worker_total += spent.count;
         for (hl_node_id at = spent.node; at != HL_NONE; at = nodes[at].parent) {
@@ -222,7 +235,7 @@ void hl_measure_spread(struct hl_figures *figures)
     measure_threads(&work);
     if (!figures->event->on_device && hl_known(figures->event->seconds_per_count))
         measure_ranks(&work);
-    free(work.starts);
+    free(work.heaps);
     free(work.spent);
     free(work.spreads);
     HL_VEC_FREE(&work.touched);

@@ -5,7 +5,7 @@
 #include "hotloop/compare/tree.h"
 
 struct hl_setup {
-    bool is_known; /* it has been worked out */
+    bool is_known, knows_threads; /* all of it, or just these, has been worked out */
     /* Those that the work was given to: with idle ranks, and without MPI's own. Or unknown. */
     double threads;
     bool has_arguments;      /* the input tells them; there may be none */
@@ -14,10 +14,11 @@ struct hl_setup {
 
 /* Of one profile. It is worked out on first use. */
 struct hl_setup hl_setup_of(const struct hl_tree *tree, uint32_t profile);
+double hl_threads_of_setup(const struct hl_tree *tree, uint32_t profile);
 
 static inline double hl_run_threads(const struct hl_tree *tree, uint32_t run)
 {
-    return hl_setup_of(tree, tree->study->runs.at[run].first_profile).threads;
+    return hl_threads_of_setup(tree, tree->study->runs.at[run].first_profile);
 }
 
 /* A thread or two more among many is no other setup. */

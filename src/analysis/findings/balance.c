@@ -124,13 +124,15 @@ static bool blame_serial_code(const struct hl_inquiry *inquiry, struct hl_draft 
 static void judge_team(const struct hl_inquiry *inquiry, struct hl_draft *draft)
 {
     const struct hl_figures *figures = inquiry->figures;
-    struct hl_team team = hl_team_of(figures, NULL);
     double run_time = hl_known_or(figures->total.time, figures->profile->wall_time);
+    /* Threads that run one after the other have nothing to balance. */
+    double least_busy = 1.1 * run_time;
+    if (!figures->event || figures->total.count * figures->event->seconds_per_count <= least_busy)
+        return;
+    struct hl_team team = hl_team_of(figures, NULL);
     double most = team.most, mean = team.work / team.size;
     double gain = 100 * (most - mean) / fmax(most, run_time);
-    /* Threads that run one after the other have nothing to balance. */
-    bool overlap = team.busy > 1.1 * run_time;
-    if (!overlap || !(most >= uneven * mean) || gain < HL_NOTABLE_GAIN ||
+    if (!(team.busy > least_busy) || !(most >= uneven * mean) || gain < HL_NOTABLE_GAIN ||
         most - mean < least_excess)
         return;
     draft->gain = gain;

@@ -48,7 +48,7 @@ static bool in_threads(const struct hl_tree *tree, struct contrast *contrast)
     /* The runs of one experiment differ in their threads on purpose. */
     if (hl_tree_profile(tree, p[0])->input == hl_tree_profile(tree, p[1])->input)
         return false;
-    double one = hl_setup_of(tree, p[0]).threads, other = hl_setup_of(tree, p[1]).threads;
+    double one = hl_threads_of_setup(tree, p[0]), other = hl_threads_of_setup(tree, p[1]);
     bool are_ranks = hl_are_ranks(hl_tree_profile(tree, p[0]), one) &&
                      hl_are_ranks(hl_tree_profile(tree, p[1]), other);
     contrast->name = are_ranks ? "rank count" : "thread count";
