@@ -212,13 +212,17 @@ static hl_site_id find_whole_site(struct hl_profile *profile, hl_module_id modul
     return *id;
 }
 
+static uint64_t site_hash(const struct hl_site *site)
+{
+    return site->offset ? hl_hash(site->module, site->offset)
+                        : neighbourly_hash(0, site->node, site->place);
+}
+
 hl_site_id hl_find_site(struct hl_profile *profile, struct hl_site site)
 {
     if (!site.offset && site.place == HL_NONE)
         return find_whole_site(profile, site.module, site.node);
-    uint64_t hash = site.offset ? hl_hash(site.module, site.offset)
-                                : neighbourly_hash(0, site.node, site.place);
-    struct hl_probe probe = hl_index_probe(&profile->site_index, hash);
+    struct hl_probe probe = hl_index_probe(&profile->site_index, site_hash(&site));
     hl_site_id id;
     while (hl_index_next(&profile->site_index, &probe, &id)) {
         const struct hl_site *known = &profile->sites.at[id];
@@ -230,6 +234,17 @@ hl_site_id hl_find_site(struct hl_profile *profile, struct hl_site site)
     hl_index_add(&profile->site_index, probe, id);
     HL_PUSH(&profile->sites, site);
     return id;
+}
+
+void hl_prefetch_sites(const struct hl_profile *profile, const struct hl_site *sites, size_t count)
+{
+    const struct hl_index *index = &profile->site_index;
+    for (size_t i = 0; index->slots && i < count; i++)
+        __builtin_prefetch(&index->slots[hl_index_probe(index, site_hash(&sites[i])).slot]);
+    for (size_t i = 0; index->slots && i < count; i++) {
+        uint32_t id = index->slots[hl_index_probe(index, site_hash(&sites[i])).slot].id_plus_one;
+        __builtin_prefetch(&profile->sites.at[id - (id > 0)].module);
+    }
 }
 
 hl_site_id hl_find_site_in(struct hl_profile *profile, hl_node_id node, hl_place_id place)

@@ -46,6 +46,7 @@ struct hl_clock {
     size_t most_costs;
     struct hl_map shared; /* entries that stand for several threads */
     uint64_t start, now;  /* as the samples have it; 0 before the first */
+    uint64_t foreseen;    /* likewise; 0 if it is not */
     double lead;          /* how long the very first sample's thread had run by then */
 };
 
@@ -59,6 +60,11 @@ struct hl_clock *hl_clock_new(struct hl_profile *profile)
 void hl_clock_limit_costs(struct hl_clock *clock, size_t most)
 {
     clock->most_costs = most;
+}
+
+void hl_clock_foresee(struct hl_clock *clock, uint64_t time)
+{
+    clock->foreseen = time;
 }
 
 void hl_clock_share_entry(struct hl_clock *clock, hl_thread_id entry)
@@ -194,6 +200,8 @@ static bool gives_seconds(const struct lane *lane)
 static void charge_batch(struct hl_clock *clock, struct lane *lane)
 {
     lane->timeline.most_costs = clock->most_costs;
+    if (!lane->begun && clock->start && clock->foreseen > clock->start)
+        hl_timeline_coarsen(&lane->timeline, hl_doublings_to_hold(clock->foreseen - clock->start));
     if (lane->pace == HL_PACE_CYCLES || lane->pace == HL_PACE_STEADY)
         estimate_running(&clock->shared, lane);
     if (!gives_seconds(lane)) {
@@ -314,6 +322,9 @@ void hl_clock_finish(struct hl_clock *clock)
         HL_VEC_FREE(&lane->batch);
         HL_VEC_FREE(&lane->last_sampled);
     }
+    /* A run that ended long before it was foreseen to lies in its first slice. */
+    while (doublings && hl_slice_length(doublings - 1) > clock->now - clock->start)
+        doublings--;
     if (clock->now > clock->start) {
         profile->clock_start = (double)clock->start / second;
         profile->wall_time = ((double)(clock->now - clock->start) + clock->lead) / second;

@@ -200,6 +200,25 @@ static void a_long_run_has_at_most_64_slices_with_each_sample_in_its_own(void **
     }
 }
 
+/* The run is from 5 s to 15 s: 40 slices of 256 ms, unless its end is foreseen far too late. */
+static void a_foreseen_end_changes_no_figure_even_if_it_is_wrong(void **state)
+{
+    static const struct {
+        double end, slice_time;
+    } cases[] = { { 1, 0.256 }, { 8, 0.256 }, { 15, 0.256 }, { 30, 0.512 }, { 9e9, 16.384 } };
+    for (size_t i = 0; i < HL_COUNT_OF(cases); i++) {
+        struct run run = start(*state, HL_PACE_NANOSECONDS, MILLISECOND);
+        hl_clock_foresee(run.clock, (uint64_t)(cases[i].end * SECOND));
+        work(&run, "start-up", 1, 2 * SECOND);
+        work(&run, "solve", 1, 8 * SECOND);
+        const struct hl_profile *profile = finish(*state, &run);
+        assert_near(profile->slice_time, cases[i].slice_time, 1e-12);
+        assert_int_equal(HL_LAST(&profile->events.at[0].costs).slice,
+                         (uint32_t)(10 / cases[i].slice_time));
+        assert_near(figure(&run, "solve", HL_TIME), 8, 0.01);
+    }
+}
+
 static void many_costs_make_the_timeline_coarser_and_lose_nothing(void **state)
 {
     enum { THREADS = 50, STEPS = 600, MOST = 500 };
@@ -229,6 +248,7 @@ int main(void)
         FIXTURE_TEST(samples_that_count_one_each_give_seconds_if_they_are_steady),
         FIXTURE_TEST(cycles_too_slow_for_any_core_and_other_events_give_no_seconds),
         FIXTURE_TEST(a_long_run_has_at_most_64_slices_with_each_sample_in_its_own),
+        FIXTURE_TEST(a_foreseen_end_changes_no_figure_even_if_it_is_wrong),
         FIXTURE_TEST(many_costs_make_the_timeline_coarser_and_lose_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

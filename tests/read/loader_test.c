@@ -128,6 +128,33 @@ static void a_long_recording_that_threads_share_keeps_its_order(void **state)
     assert_true(count_in(profile, "c") == 3 * 2 * SAMPLES * ROUNDS / 3.0);
 }
 
+/* Each address is sampled by two processes that map one file apart, the test's own, and counts as
+ * much as its offset. */
+static void many_addresses_of_a_long_recording_keep_their_own_counts(void **state)
+{
+    enum { ADDRESSES = 30011, STRIDE = 7919, START = 1 << 20, ROUND = 1000 };
+    char *path = realpath("/proc/self/exe", NULL);
+    struct perf_file file = clock_file(0);
+    for (int pid = 1; pid <= 2; pid++)
+        add_mmap(&file, pid, (uint64_t)pid * START, START, 0, path);
+    for (uint32_t i = 0; i < 2 * ADDRESSES; i++) {
+        uint32_t offset = 1 + i * STRIDE % ADDRESSES, pid = 1 + i % 2;
+        add_sample(&file, .ip = pid * START + offset, .pid = pid, .period = offset);
+        if (i % ROUND == 0)
+            end_round(&file);
+    }
+    const struct hl_profile *profile = given_file(*state, &file);
+
+    double *counts = HL_NEW(double, ADDRESSES + 1);
+    HL_EACH (const struct hl_cost, cost, &profile->events.at[0].costs)
+        counts[profile->sites.at[cost->site].offset] += cost->weight.count;
+    assert_int_equal(profile->sites.count, ADDRESSES);
+    for (uint32_t offset = 1; offset <= ADDRESSES; offset++)
+        assert_true(counts[offset] == 2.0 * offset);
+    free(counts);
+    free(path);
+}
+
 static void repeats_join_the_run_that_names_them(void **state)
 {
     struct fixture *fixture = *state;
@@ -217,6 +244,7 @@ int main(void)
         FIXTURE_TEST(inputs_of_every_format_give_the_same_reports_together),
         FIXTURE_TEST(recordings_of_one_binary_give_the_same_reports_together),
         FIXTURE_TEST(a_long_recording_that_threads_share_keeps_its_order),
+        FIXTURE_TEST(many_addresses_of_a_long_recording_keep_their_own_counts),
         FIXTURE_TEST(repeats_join_the_run_that_names_them),
         FIXTURE_TEST(the_first_bad_input_is_named_and_no_pipe_after_it_is_waited_for),
         cmocka_unit_test(batches_within_batches_keep_their_order_and_share_threads_and_names),

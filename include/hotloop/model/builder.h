@@ -48,6 +48,9 @@ void hl_state(struct hl_profile *profile, hl_event_id event, hl_node_id node, hl
  * place. Inlined code has a site in the function that holds it, whose place lists the calls. */
 hl_place_id hl_find_place(struct hl_profile *profile, struct hl_place place);
 hl_site_id hl_find_site(struct hl_profile *profile, struct hl_site site);
+/* Among many sites, finding one is mostly waiting for memory. This has the waits for some dozens
+ * overlap, and changes nothing. */
+void hl_prefetch_sites(const struct hl_profile *profile, const struct hl_site *sites, size_t count);
 /* The site of a node, or of a line in it, for formats without addresses. */
 hl_site_id hl_find_site_in(struct hl_profile *profile, hl_node_id node, hl_place_id place);
 hl_frame_id hl_find_frame(struct hl_profile *profile, hl_frame_id caller, hl_site_id site);

@@ -4,14 +4,14 @@
 #include "read/perf_data/replay.h"
 
 /* In bytes. Where perf marks no rounds, the longest makes one. */
-enum { FAR = 1 << 20, SHORT_ROUND = 640 << 10, LONG_ROUND = 3 << 19, LONGEST_ROUND = 64 << 20 };
+enum { FAR = 1 << 20, SHORT_ROUND = 500 << 10, LONGEST_ROUND = 64 << 20 };
+enum { MANY_CHARGES = 1 << 16 };
 
-/* Far into a file, a few of perf's rounds are joined. Threads then seldom wait for each other, and
- * only the last of those rounds is left over for the next thread. */
-static bool is_enough(const struct perf_feed *feed, const struct perf_round *round, unsigned marks)
+/* Far into a file, short rounds are joined. Threads then seldom wait for each other, and only the
+ * last of those rounds is left over for the next thread. */
+static bool is_enough(const struct perf_feed *feed, const struct perf_round *round)
 {
-    enum { FEW = 4 };
-    return feed->taken < FAR || round->bytes.count >= (marks < FEW ? LONG_ROUND : SHORT_ROUND);
+    return feed->taken < FAR || round->bytes.count >= SHORT_ROUND;
 }
 
 /* Waits until all earlier rounds have passed the stage. That is mostly sooner than a thread could
@@ -72,14 +72,13 @@ static bool read_round(struct perf_feed *feed, struct perf_round *round, size_t 
     struct perf_recording *recording = feed->recording;
     struct perf_records *first = &feed->parts.at[0].records;
     bool is_only = feed->parts.count == 1;
-    unsigned marks = 0;
     while (round->bytes.count < LONGEST_ROUND) {
         struct perf_record record;
         if (!(is_only ? hl_perf_next_record(first, &record) : next_of_parts(feed, &record)))
             return false;
         feed->taken += record.body.length;
         if (record.type == RECORD_FINISHED_ROUND) {
-            if (is_enough(feed, round, ++marks))
+            if (is_enough(feed, round))
                 break;
             hl_perf_round_mark(round);
             continue;
@@ -95,11 +94,12 @@ static bool read_round(struct perf_feed *feed, struct perf_round *round, size_t 
     return true;
 }
 
-/* To pass larger tables to and fro between cores takes longer than a second one saves. */
+/* Frames are found one after the other. To pass a larger table of them to and fro between cores
+ * takes longer than a second one saves. */
 static bool is_worth_sharing(const struct hl_profile *profile)
 {
-    enum { MOST_ENTRIES = 20000 };
-    return profile->sites.count + profile->frames.count < MOST_ENTRIES;
+    enum { MOST_FRAMES = 20000 };
+    return profile->frames.count < MOST_FRAMES;
 }
 
 struct worker {
@@ -126,7 +126,9 @@ static bool pass_round(struct perf_feed *feed, struct worker *worker, uint64_t u
     await_turn(feed, STAGE_REPLAY, number);
     if (is_whole) {
         hl_perf_order_take(&recording->order, &worker->round);
-        while (hl_perf_replay_due(recording, &worker->charges)) {
+        /* To charge before the round is replayed would hold the other thread up. */
+        size_t most = feed->workers > 1 ? MANY_CHARGES : FEW_CHARGES;
+        while (hl_perf_replay_due(recording, &worker->charges, most)) {
             await_turn(feed, STAGE_CHARGE, number);
             hl_clock_take(recording->clock, &worker->charges);
         }
@@ -144,6 +146,7 @@ static bool pass_round(struct perf_feed *feed, struct worker *worker, uint64_t u
 void hl_perf_feed(struct perf_feed *feed, uint64_t until)
 {
     struct worker worker = { .is_helper = feed->workers++ };
+    HL_RESERVE(&worker.round.bytes, 4 * SHORT_ROUND); /* Growing would copy. */
     while (pass_round(feed, &worker, until))
         continue;
     feed->workers--;

@@ -212,8 +212,10 @@ static void describe_run(const struct perf_recording *recording, bool took_turns
 void hl_perf_finish(struct perf_recording *recording)
 {
     hl_perf_end_rounds(recording);
-    for (const struct perf_queued *queued; (queued = hl_perf_order_next(&recording->order));)
-        hl_perf_replay(recording, queued);
+    for (bool has_more = true; has_more;) {
+        has_more = hl_perf_replay_due(recording, &recording->charges, FEW_CHARGES);
+        hl_clock_take(recording->clock, &recording->charges);
+    }
     name_events(recording);
     bool took_turns = hl_perf_may_take_turns(&recording->attrs);
     if (took_turns)

@@ -122,12 +122,15 @@ static inline void perf_play(struct perf_rival *winner, struct perf_rival *loser
 /* The earliest record that is due, or NULL. */
 static inline const struct perf_queued *hl_perf_order_next(struct perf_order *order)
 {
+    enum { AHEAD = 512 }; /* bytes. The CPU does not see several runs coming by itself */
     struct perf_rival *matches = order->matches.at, winner = matches[0];
     if (winner.time > order->due)
         return NULL;
     const char **run = &order->runs.at[winner.run];
     const struct perf_queued *queued = (const void *)*run;
     winner.time = perf_time_at(*run += perf_queued_size(queued->length));
+    __builtin_prefetch(
+        (const void *)((uintptr_t)*run + AHEAD)); /* NOLINT: it may be past the end */
     for (size_t match = (order->runs.count + winner.run) / 2; match; match /= 2)
         perf_play(&winner, &matches[match]);
     matches[0] = (struct perf_rival){ winner.time, winner.run };

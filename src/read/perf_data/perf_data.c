@@ -136,8 +136,9 @@ static void read_records(struct reading *reading, const struct hl_source *source
 {
     enum { LEAST = 1 << 20, PARTS = 32 };
     struct perf_recording *recording = &reading->recording;
-    hl_perf_feed(&reading->feed,
-                 names_ahead ? HL_MAX(reading->header.data_end / PARTS, LEAST) : LEAST);
+    uint64_t end = reading->header.data_end;
+    if (names_ahead || end < 2 * LEAST || end == UINT64_MAX)
+        hl_perf_feed(&reading->feed, names_ahead ? HL_MAX(end / PARTS, LEAST) : LEAST);
     if (reading->feed.has_ended)
         return;
     HL_VEC(struct hl_module) modules = { 0 };

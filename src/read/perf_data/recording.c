@@ -63,18 +63,57 @@ static inline uint64_t field(const char *body, uint32_t at, uint64_t if_none)
     return at == NO_FIELD ? if_none : u64_at((struct hl_str){ body + at, WORD }, 0);
 }
 
-/* Returns the room for its tail. */
-static inline void *queue_sample(struct perf_round *round, const struct perf_attr *attr,
-                                 uint16_t misc, const char *body, size_t tail)
+static inline struct perf_queued head_of(const struct perf_attr *attr, uint16_t misc,
+                                         const char *body, size_t tail)
 {
-    struct perf_queued head = { sound_time(field(body, attr->time_at, 0)), RECORD_SAMPLE, misc,
-                                (uint16_t)(sizeof(struct perf_sample) + tail), attr->number };
-    struct perf_sample *sample = hl_perf_round_add(round, head);
+    return (struct perf_queued){ sound_time(field(body, attr->time_at, 0)), RECORD_SAMPLE, misc,
+                                 (uint16_t)(sizeof(struct perf_sample) + tail), attr->number };
+}
+
+static inline void fill_sample(struct perf_sample *sample, const struct perf_attr *attr,
+                               const char *body)
+{
     sample->address = field(body, attr->ip_at, 0);
     sample->count = field(body, attr->period_at, attr->period);
     sample->ids = field(body, attr->tid_at, UINT64_MAX);
     sample->cpu = (uint32_t)field(body, attr->cpu_at, 0);
+}
+
+/* Returns the room for its tail. */
+static inline void *queue_sample(struct perf_round *round, const struct perf_attr *attr,
+                                 uint16_t misc, const char *body, size_t tail)
+{
+    struct perf_sample *sample = hl_perf_round_add(round, head_of(attr, misc, body, tail));
+    fill_sample(sample, attr, body);
     return sample + 1;
+}
+
+/* In a recording of one event without tails, thousands of samples in a row have one size and are in
+ * order. Takes those off `rest`, with no other check on each. */
+static void queue_alike(struct perf_round *round, struct perf_attr attr, size_t size,
+                        struct hl_str *rest)
+{
+    const uint64_t misc_bits = (uint64_t)UINT16_MAX << 32,
+                   alike = (uint64_t)size << 48 | RECORD_SAMPLE;
+    const size_t held = perf_queued_size(sizeof(struct perf_sample));
+    HL_RESERVE(&round->bytes, round->bytes.count + rest->length / size * held);
+    const char *from = rest->at, *end = from + rest->length / size * size;
+    char *to = round->bytes.at + round->bytes.count;
+    uint64_t last_time = round->last_time;
+    for (; from < end; from += size, to += held) {
+        uint64_t header = field(from, 0, 0);
+        const char *body = from + RECORD_HEADER_SIZE;
+        struct perf_queued head = head_of(&attr, (uint16_t)(header >> 32), body, 0),
+                           *queued = (void *)to;
+        if ((header & ~misc_bits) != alike || head.time < last_time)
+            break;
+        last_time = head.time;
+        *queued = head;
+        fill_sample((void *)(queued + 1), &attr, body);
+    }
+    round->last_time = last_time;
+    round->bytes.count = (size_t)(to - round->bytes.at);
+    take_bytes(rest, (size_t)(from - rest->at));
 }
 
 static bool queue_with_tail(struct perf_round *round, const struct perf_attr *attr, uint16_t misc,
@@ -107,8 +146,12 @@ __attribute__((flatten)) size_t hl_perf_take_samples(struct perf_recording *reco
 {
     struct hl_str rest = bytes;
     struct perf_record record;
-    while (u32_at(rest, 0) == RECORD_SAMPLE && take_record(&rest, &record) == FRAMED)
+    const struct perf_attr *only = recording->attrs.all.count == 1 ? recording->attrs.all.at : NULL;
+    while (u32_at(rest, 0) == RECORD_SAMPLE && take_record(&rest, &record) == FRAMED) {
         take_sample(recording, round, record.misc, record.body);
+        if (only && !only->has_tail && record.body.length >= only->fixed_size)
+            queue_alike(round, *only, RECORD_HEADER_SIZE + record.body.length, &rest);
+    }
     return bytes.length - rest.length;
 }
 

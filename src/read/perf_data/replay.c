@@ -166,46 +166,83 @@ static void apply_change(struct perf_recording *recording, struct hl_charges *ch
 struct source {
     uint64_t ids;
     uint64_t era; /* the mode, and above it the count of such records; never 0 */
+    const struct perf_space *space;
     uint32_t context;
     hl_thread_id thread;
 };
 
-/* Most samples have no tail, and fall where earlier ones did. They take a short cut. */
-bool hl_perf_replay_due(struct perf_recording *recording, struct hl_charges *charges)
+enum { SOURCES = 256, MODES = MISC_MODE + 1 };
+
+struct sources {
+    struct source of[SOURCES];
+    uint64_t changes; /* in steps of MODES */
+};
+
+static inline struct source *source_of(struct sources *sources, const struct perf_queued *queued)
 {
-    enum { MANY = 1 << 17, SOURCES = 256, MODES = MISC_MODE + 1 };
-    struct source sources[SOURCES] = { 0 };
+    uint64_t tid = perf_queued_sample(queued)->ids >> 32;
+    return &sources->of[(tid * 2 + (queued->misc & MISC_MODE)) % SOURCES];
+}
+
+/* Most samples have no tail, and are of a thread that has had one before. They take this short cut,
+ * until `charges` is full. Returns the record that cannot, if any. */
+__attribute__((noinline)) static const struct perf_queued *
+charge_plain_samples(struct perf_recording *recording, struct sources *sources,
+                     struct hl_charges *charges, size_t most)
+{
     struct perf_order order = recording->order; /* of which only the arrays change */
-    uint64_t changes = MODES;
+    struct perf_wanted_site wanted[MOST_WANTED_SITES];
+    struct hl_charge *all = charges->at;
+    size_t count = charges->count, unknown = 0;
+    const struct perf_queued *queued = NULL;
+    for (; count < most && (queued = hl_perf_order_next(&order)); queued = NULL) {
+        if (queued->type != RECORD_SAMPLE || queued->length != sizeof(struct perf_sample))
+            break;
+        const struct perf_sample *sample = perf_queued_sample(queued);
+        const struct source *source = source_of(sources, queued);
+        if (source->ids != sample->ids ||
+            source->era != sources->changes + (queued->misc & MISC_MODE))
+            break;
+        const struct perf_known_site *slot =
+            hl_perf_site_slot(&recording->sites, source->context, sample->address);
+        /* No branch, since in a large program every other guess would be wrong. */
+        wanted[unknown] = (struct perf_wanted_site){ sample->address, source->space,
+                                                     source->context, (uint32_t)count };
+        unknown += !perf_is_known(slot, source->context, sample->address);
+        all[count++] = (struct hl_charge){ { queued->time, (double)sample->count, slot->site,
+                                             HL_NONE, source->thread },
+                                           queued->attr };
+        if (unknown == MOST_WANTED_SITES) {
+            hl_perf_find_sites(&recording->sites, wanted, unknown, all);
+            unknown = 0;
+        }
+    }
+    hl_perf_find_sites(&recording->sites, wanted, unknown, all);
+    charges->count = count;
+    return queued;
+}
+
+bool hl_perf_replay_due(struct perf_recording *recording, struct hl_charges *charges, size_t most)
+{
+    struct sources sources = { .changes = MODES };
+    HL_RESERVE(charges, most);
     for (const struct perf_queued *queued;
-         charges->count < MANY && (queued = hl_perf_order_next(&order));) {
+         (queued = charge_plain_samples(recording, &sources, charges, most));) {
         if (queued->type != RECORD_SAMPLE) {
             apply_change(recording, charges, queued);
-            changes += MODES;
-            continue;
-        }
-        const struct perf_sample *sample = perf_queued_sample(queued);
-        unsigned mode = queued->misc & MISC_MODE;
-        struct source *source = &sources[((sample->ids >> 32) * 2 + mode) % SOURCES];
-        const struct perf_known_site *known =
-            source->ids == sample->ids && source->era == changes + mode &&
-                    queued->length == sizeof *sample
-                ? hl_perf_known_site(&recording->sites, source->context, sample->address)
-                : NULL;
-        if (known) {
-            HL_PUSH(charges, (struct hl_charge){ { queued->time, (double)sample->count, known->site,
-                                                   HL_NONE, source->thread },
-                                                 queued->attr });
+            sources.changes += MODES;
             continue;
         }
         const struct perf_task *task = charge_sample(recording, charges, queued);
-        if (sample->ids)
-            *source = (struct source){
-                sample->ids, changes + mode,
-                hl_perf_context_of(&recording->sites, space_of(recording, task), mode), task->thread
-            };
+        const struct perf_space *space = space_of(recording, task);
+        unsigned mode = queued->misc & MISC_MODE;
+        uint64_t ids = perf_queued_sample(queued)->ids;
+        if (ids)
+            *source_of(&sources, queued) =
+                (struct source){ ids, sources.changes + mode, space,
+                                 hl_perf_context_of(&recording->sites, space, mode), task->thread };
     }
-    return charges->count >= MANY;
+    return charges->count >= most;
 }
 
 void hl_perf_end_rounds(struct perf_recording *recording)

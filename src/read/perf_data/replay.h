@@ -5,9 +5,12 @@
 
 #include "read/perf_data/recording.h"
 
+/* So many charges are still in the CPU's cache when the clock takes them. */
+enum { FEW_CHARGES = 2048 };
+
 /* Replays the records that are due, and appends to `charges` what they have for the clock. Returns
- * true if it has stopped early, since these are many. */
-bool hl_perf_replay_due(struct perf_recording *recording, struct hl_charges *charges);
+ * true if it has stopped early, since there are `most` of these. */
+bool hl_perf_replay_due(struct perf_recording *recording, struct hl_charges *charges, size_t most);
 
 /* Makes due all that the recording has queued. */
 void hl_perf_end_rounds(struct perf_recording *recording);

@@ -33,8 +33,8 @@ void hl_perf_sites_free(struct perf_sites *sites)
     hl_unwinder_free(sites->unwinder);
 }
 
-static hl_site_id look_up(struct perf_files *files, const struct perf_space *space, unsigned mode,
-                          uint64_t address)
+static struct hl_site locate(struct perf_files *files, const struct perf_space *space,
+                             unsigned mode, uint64_t address)
 {
     struct hl_profile *profile = files->profile;
     struct hl_site site = { .module = HL_NONE, .place = HL_NONE };
@@ -51,20 +51,41 @@ static hl_site_id look_up(struct perf_files *files, const struct perf_space *spa
         site.offset = address;
     }
     site.node = hl_find_unnamed(profile, site.module);
-    return hl_find_site(profile, site);
+    return site;
+}
+
+static hl_site_id learn(struct perf_sites *sites, uint32_t context, uint64_t address,
+                        struct hl_site site)
+{
+    hl_site_id id = hl_find_site(sites->files->profile, site);
+    struct perf_known_site *slot = hl_cache_miss(&sites->known, perf_site_hash(context, address));
+    *slot = (struct perf_known_site){ address, context, id };
+    return id;
 }
 
 hl_site_id hl_perf_site(struct perf_sites *sites, const struct perf_space *space, unsigned mode,
                         uint64_t address)
 {
     uint32_t context = hl_perf_context_of(sites, space, mode);
-    const struct perf_known_site *known = hl_perf_known_site(sites, context, address);
-    if (known)
-        return known->site;
-    hl_site_id site = look_up(sites->files, space, mode, address);
-    struct perf_known_site *slot = hl_cache_miss(&sites->known, perf_site_hash(context, address));
-    *slot = (struct perf_known_site){ address, context, site };
-    return site;
+    const struct perf_known_site *known = hl_perf_site_slot(sites, context, address);
+    return perf_is_known(known, context, address)
+               ? known->site
+               : learn(sites, context, address, locate(sites->files, space, mode, address));
+}
+
+void hl_perf_find_sites(struct perf_sites *sites, const struct perf_wanted_site *wanted,
+                        size_t count, struct hl_charge *charges)
+{
+    struct hl_site located[MOST_WANTED_SITES];
+    if (!count)
+        return;
+    for (size_t i = 0; i < count; i++)
+        located[i] =
+            locate(sites->files, wanted[i].space, wanted[i].context & MISC_MODE, wanted[i].address);
+    hl_prefetch_sites(sites->files->profile, located, count);
+    for (size_t i = 0; i < count; i++)
+        charges[wanted[i].charge].sample.site =
+            learn(sites, wanted[i].context, wanted[i].address, located[i]);
 }
 
 static unsigned mode_after(uint64_t marker)

@@ -3,6 +3,7 @@
 #define HOTLOOP_SRC_READ_PERF_DATA_SITES_H
 
 #include "hotloop/base/cache.h"
+#include "hotloop/model/clock.h"
 #include "read/perf_data/files.h"
 
 /* Remembers its answers by the version of the address space, so a new mapping never finds a stale
@@ -44,18 +45,35 @@ static inline uint64_t perf_site_hash(uint32_t context, uint64_t address)
     return address + (((address >> 6) ^ (uint64_t)context << 26) * 0x9e3779b97f4a7c15U >> 40);
 }
 
-/* What hl_perf_site has lately said, or NULL. */
-static inline const struct perf_known_site *hl_perf_known_site(const struct perf_sites *sites,
-                                                               uint32_t context, uint64_t address)
+/* Where hl_perf_site keeps its answer, until another takes the place. */
+static inline const struct perf_known_site *hl_perf_site_slot(const struct perf_sites *sites,
+                                                              uint32_t context, uint64_t address)
 {
-    const struct perf_known_site *known =
-        HL_CACHE_SLOT(struct perf_known_site, &sites->known, perf_site_hash(context, address));
-    return known->address == address && known->context == context ? known : NULL;
+    return HL_CACHE_SLOT(struct perf_known_site, &sites->known, perf_site_hash(context, address));
+}
+
+static inline bool perf_is_known(const struct perf_known_site *slot, uint32_t context,
+                                 uint64_t address)
+{
+    return !((slot->address ^ address) | (slot->context ^ context));
 }
 
 /* `space` is that of the sampled process. */
 hl_site_id hl_perf_site(struct perf_sites *sites, const struct perf_space *space, unsigned mode,
                         uint64_t address);
+
+enum { MOST_WANTED_SITES = 64 };
+
+struct perf_wanted_site {
+    uint64_t address;
+    const struct perf_space *space;
+    uint32_t context, charge;
+};
+
+/* The same for several at once, which is quicker. Each answer goes into the charge that wants it.
+ */
+void hl_perf_find_sites(struct perf_sites *sites, const struct perf_wanted_site *wanted,
+                        size_t count, struct hl_charge *charges);
 
 /* The frame that called a sample taken in `mode`, from its call chain; HL_NONE if there is none.
  * `link` is the link register of user code on AArch64, or 0. */
