@@ -15,11 +15,13 @@ enum {
     STACK_SIZE = 8 << 20              /* with `ulimit -s unlimited`, the default is a quarter */
 };
 
-/* Global, as the cores are. */
+/* Global, as the cores are. A thread that only waits for its helpers counts as one less. */
 static atomic_int helpers_at_work;
 
 struct pool {
     const struct hl_batch *batch;
+    pthread_t helpers[HL_MOST_THREADS]; /* these three are for the thread that began it */
+    int started, most;
     pthread_mutex_t lock; /* over all below */
     pthread_cond_t moved;
     size_t begun, taken;
@@ -96,33 +98,64 @@ static void *help(void *pool)
     return NULL;
 }
 
-static bool start_helper(pthread_t *thread, void *(*run)(void *), void *context, int most)
+/* Left to itself, Linux often has a new thread wait some milliseconds behind its parent, beside an
+ * idle core. So it starts on any other, and is then let go. */
+static bool start_elsewhere(pthread_t *thread, void *(*run)(void *), void *context)
 {
     pthread_attr_t attributes;
+    cpu_set_t all, others;
+    int own = sched_getcpu();
+    bool has_others =
+        own >= 0 && sched_getaffinity(0, sizeof all, &all) == 0 && CPU_COUNT(&all) > 1;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    bool started = ++helpers_at_work <= most && !pthread_create(thread, &attributes, run, context);
+    bool started = !pthread_create(thread, &attributes, run, context);
     pthread_attr_destroy(&attributes);
+    if (started && has_others) {
+        others = all;
+        CPU_CLR(own, &others);
+        pthread_setaffinity_np(*thread, sizeof others, &others);
+        pthread_setaffinity_np(*thread, sizeof all, &all);
+    }
+    return started;
+}
+
+static bool start_helper(pthread_t *thread, void *(*run)(void *), void *context, int most)
+{
+    bool started = ++helpers_at_work <= most && start_elsewhere(thread, run, context);
     if (!started)
         helpers_at_work--;
     return started;
 }
 
+/* The innermost that this thread began. */
+static _Thread_local struct pool *own_pool;
+
+void hl_recruit_helpers(void)
+{
+    struct pool *pool = own_pool;
+    while (pool && pool->started < pool->most && (size_t)pool->started + 1 < pool->batch->count &&
+           start_helper(&pool->helpers[pool->started], help, pool, pool->most))
+        pool->started++;
+}
+
 bool hl_run_batch(const struct hl_batch *batch)
 {
+    struct pool *outer = own_pool;
     struct pool pool = { .batch = batch,
+                         .most = batch->count > 1 ? most_helpers() : 0,
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .moved = PTHREAD_COND_INITIALIZER };
-    pthread_t helpers[HL_MOST_THREADS];
-    int most = batch->count > 1 ? most_helpers() : 0, started = 0;
-    /* Cores can come free meanwhile, as another batch ends. */
-    do {
-        while (started < most && (size_t)started + 1 < batch->count &&
-               start_helper(&helpers[started], help, &pool, most))
-            started++;
-    } while (do_piece(&pool));
-    while (started)
-        pthread_join(helpers[--started], NULL);
+    own_pool = &pool;
+    do
+        hl_recruit_helpers();
+    while (do_piece(&pool));
+    own_pool = outer;
+    int waits = pool.started > 0;
+    helpers_at_work -= waits;
+    while (pool.started)
+        pthread_join(pool.helpers[--pool.started], NULL);
+    helpers_at_work += waits;
     return !pool.failed;
 }
 

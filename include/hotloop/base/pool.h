@@ -26,6 +26,10 @@ struct hl_batch {
  * one piece starts no thread. */
 bool hl_run_batch(const struct hl_batch *batch);
 
+/* Cores can come free as other batches end. A batch takes them between its pieces, and whenever a
+ * long piece calls this. */
+void hl_recruit_helpers(void);
+
 /* Work that goes on beside the caller's, on one of the same few threads. It gets no signal from
  * outside. NULL if no thread is free: the work is then not begun. */
 struct hl_errand *hl_start_errand(void (*work)(void *context), void *context);

@@ -1,5 +1,6 @@
 #include "read/perf_data/feed.h"
 
+#include "hotloop/base/pool.h"
 #include "hotloop/base/stopwatch.h"
 #include "read/perf_data/replay.h"
 
@@ -7,11 +8,11 @@
 enum { FAR = 1 << 20, SHORT_ROUND = 500 << 10, LONGEST_ROUND = 64 << 20 };
 enum { MANY_CHARGES = 1 << 16 };
 
-/* Far into a file, short rounds are joined. Threads then seldom wait for each other, and only the
+/* In a long file, short rounds are joined. Threads then seldom wait for each other, and only the
  * last of those rounds is left over for the next thread. */
 static bool is_enough(const struct perf_feed *feed, const struct perf_round *round)
 {
-    return feed->taken < FAR || round->bytes.count >= SHORT_ROUND;
+    return (!feed->is_long && feed->taken < FAR) || round->bytes.count >= SHORT_ROUND;
 }
 
 /* Waits until all earlier rounds have passed the stage. That is mostly sooner than a thread could
@@ -147,8 +148,10 @@ void hl_perf_feed(struct perf_feed *feed, uint64_t until)
 {
     struct worker worker = { .is_helper = feed->workers++ };
     HL_RESERVE(&worker.round.bytes, 4 * SHORT_ROUND); /* Growing would copy. */
-    while (pass_round(feed, &worker, until))
-        continue;
+    while (pass_round(feed, &worker, until)) {
+        if (until == UINT64_MAX)
+            hl_recruit_helpers();
+    }
     feed->workers--;
     hl_perf_round_free(&worker.round);
     HL_VEC_FREE(&worker.charges);

@@ -22,6 +22,7 @@ struct perf_feed {
     struct perf_recording *recording;
     HL_VEC(struct perf_part) parts;
     uint64_t taken; /* bytes of records */
+    bool is_long;   /* known to be, from the start */
     bool has_ended;
 
     /* Several parts go forward together, each in its turn up to the horizon. */

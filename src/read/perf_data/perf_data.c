@@ -137,7 +137,8 @@ static void read_records(struct reading *reading, const struct hl_source *source
     enum { LEAST = 1 << 20, PARTS = 32 };
     struct perf_recording *recording = &reading->recording;
     uint64_t end = reading->header.data_end;
-    if (names_ahead || end < 2 * LEAST || end == UINT64_MAX)
+    reading->feed.is_long = end >= 2 * LEAST && end != UINT64_MAX;
+    if (names_ahead || !reading->feed.is_long)
         hl_perf_feed(&reading->feed, names_ahead ? HL_MAX(end / PARTS, LEAST) : LEAST);
     if (reading->feed.has_ended)
         return;
