@@ -160,8 +160,8 @@ static void measure_interval(struct lane *lane)
 }
 
 /* Each sample gets `seconds` for every nanosecond that its thread ran. */
-static inline void charge(struct lane *lane, const struct waiting *from, const struct waiting *to,
-                          double seconds)
+__attribute__((always_inline)) static inline void
+charge(struct lane *lane, const struct waiting *from, const struct waiting *to, double seconds)
 {
     for (; from < to; from++) {
         if (from->time >= lane->timeline.slice_end)
@@ -227,8 +227,8 @@ void hl_clock_witness(struct hl_clock *clock, uint64_t time)
 
 /* Takes the samples of one event that come next, as far as its batch has room. Returns their end.
  */
-static const struct hl_charge *add_samples(struct hl_clock *clock, const struct hl_charge *from,
-                                           const struct hl_charge *end)
+static const struct hl_sample *add_samples(struct hl_clock *clock, const struct hl_sample *from,
+                                           const struct hl_sample *end)
 {
     hl_event_id event = from->event;
     struct lane *lane = lane_of(clock, event);
@@ -238,11 +238,10 @@ static const struct hl_charge *add_samples(struct hl_clock *clock, const struct 
     struct hl_clock span = { .start = clock->start, .now = clock->now };
     bool lacks_times = false;
     for (end = from + most; from < end && from->event == event; from++) {
-        const struct hl_sample *sample = &from->sample;
-        lacks_times |= !sample->time;
-        hl_clock_witness(&span, sample->time);
-        *to++ = (struct waiting){ span.now - span.start, sample->count,   sample->count,
-                                  sample->site,          sample->callers, sample->thread };
+        lacks_times |= !from->time;
+        hl_clock_witness(&span, from->time);
+        *to++ = (struct waiting){ span.now - span.start, from->count, from->count, from->site,
+                                  from->callers,         from->thread };
     }
     clock->start = span.start;
     clock->now = span.now;
@@ -253,17 +252,16 @@ static const struct hl_charge *add_samples(struct hl_clock *clock, const struct 
     return from;
 }
 
-void hl_clock_add(struct hl_clock *clock, hl_event_id event, const struct hl_sample *sample)
+void hl_clock_add(struct hl_clock *clock, const struct hl_sample *sample)
 {
-    struct hl_charge charge = { *sample, event };
-    add_samples(clock, &charge, &charge + 1);
+    add_samples(clock, sample, sample + 1);
 }
 
 void hl_clock_take(struct hl_clock *clock, struct hl_charges *charges)
 {
     for (size_t i = 0; i < charges->count;) {
         if (charges->at[i].event == HL_NONE)
-            hl_clock_witness(clock, charges->at[i++].sample.time);
+            hl_clock_witness(clock, charges->at[i++].time);
         else
             i = (size_t)(add_samples(clock, charges->at + i, charges->at + charges->count) -
                          charges->at);

@@ -46,7 +46,7 @@ static void sample(struct run *run, const char *name, uint32_t tid, double time)
         .thread = hl_find_thread(run->profile,
                                  (struct hl_thread){ .pid = 1, .tid = tid, .rank = HL_NONE }),
     };
-    hl_clock_add(run->clock, 0, &sample);
+    hl_clock_add(run->clock, &sample);
 }
 
 /* The threads' samples are spread over each interval, and come up to 1% of it off the beat. */

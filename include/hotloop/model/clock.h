@@ -22,6 +22,7 @@ struct hl_sample {
     hl_site_id site;
     hl_frame_id callers; /* or HL_NONE */
     hl_thread_id thread; /* or HL_NONE */
+    hl_event_id event;   /* HL_NONE where only the time is witnessed */
 };
 
 struct hl_clock;
@@ -46,17 +47,14 @@ void hl_clock_foresee(struct hl_clock *clock, uint64_t time);
 void hl_clock_share_entry(struct hl_clock *clock, hl_thread_id entry);
 
 /* Samples come in time order. One that is late counts as if it came with the one before it. */
-void hl_clock_add(struct hl_clock *clock, hl_event_id event, const struct hl_sample *sample);
+void hl_clock_add(struct hl_clock *clock, const struct hl_sample *sample);
 
 /* Says that the run was under way at `time`, as its start and end show without any sample. */
 void hl_clock_witness(struct hl_clock *clock, uint64_t time);
 
 /* What is on its way to the clock. All zeros is empty. */
 struct hl_charges {
-    struct hl_charge {
-        struct hl_sample sample;
-        hl_event_id event; /* HL_NONE where only the time is witnessed */
-    } * at;
+    struct hl_sample *at;
     size_t count, capacity;
 };
 

@@ -71,8 +71,9 @@ static void charge_counters(struct perf_recording *recording, struct hl_charges 
         uint64_t key = hl_perf_counts_by_thread(attr) ? hl_hash(id, tid) : id;
         sample.count = (double)counted_since_last_read(recording, key, u64_at(counter, 0));
         note_stack(recording->profile, event, sample.callers);
+        sample.event = event;
         if (sample.count > 0)
-            HL_PUSH(charges, (struct hl_charge){ sample, event });
+            HL_PUSH(charges, sample);
     }
 }
 
@@ -111,12 +112,13 @@ static const struct perf_task *charge_sample(struct perf_recording *recording,
     struct perf_sample_tail tail;
     bool has_tail = rest.length && hl_perf_sample_tail(attr, rest, &tail);
     hl_frame_id callers = has_tail ? callers_of(recording, attr, space, mode, &tail) : HL_NONE;
-    struct hl_sample sample = { queued->time, (double)head->count, site, callers, task->thread };
+    struct hl_sample sample = { queued->time, (double)head->count, site,
+                                callers,      task->thread,        queued->attr };
     if (has_tail && attr->has_counters && attr->counter_id_at != NO_FIELD) {
         charge_counters(recording, charges, attr, sample, task->tid, tail.counters);
     } else {
         note_stack(recording->profile, queued->attr, callers);
-        HL_PUSH(charges, (struct hl_charge){ sample, queued->attr });
+        HL_PUSH(charges, sample);
     }
     return task;
 }
@@ -153,7 +155,7 @@ static void apply_change(struct perf_recording *recording, struct hl_charges *ch
 {
     struct perf_record record = perf_queued_record(queued);
     if (recording->samples_all_along)
-        HL_PUSH(charges, (struct hl_charge){ { .time = queued->time }, HL_NONE });
+        HL_PUSH(charges, (struct hl_sample){ .time = queued->time, .event = HL_NONE });
     if (record.type == RECORD_MMAP || record.type == RECORD_MMAP2)
         hl_perf_map_file(&recording->files, &recording->tasks, &record, queued->time);
     else if (record.type == RECORD_COMM)
@@ -192,7 +194,7 @@ charge_plain_samples(struct perf_recording *recording, struct sources *sources,
 {
     struct perf_order order = recording->order; /* of which only the arrays change */
     struct perf_wanted_site wanted[MOST_WANTED_SITES];
-    struct hl_charge *all = charges->at;
+    struct hl_sample *all = charges->at;
     size_t count = charges->count, unknown = 0;
     const struct perf_queued *queued = NULL;
     for (; count < most && (queued = hl_perf_order_next(&order)); queued = NULL) {
@@ -209,9 +211,8 @@ charge_plain_samples(struct perf_recording *recording, struct sources *sources,
         wanted[unknown] = (struct perf_wanted_site){ sample->address, source->space,
                                                      source->context, (uint32_t)count };
         unknown += !perf_is_known(slot, source->context, sample->address);
-        all[count++] = (struct hl_charge){ { queued->time, (double)sample->count, slot->site,
-                                             HL_NONE, source->thread },
-                                           queued->attr };
+        all[count++] = (struct hl_sample){ queued->time, (double)sample->count, slot->site,
+                                           HL_NONE,      source->thread,        queued->attr };
         if (unknown == MOST_WANTED_SITES) {
             hl_perf_find_sites(&recording->sites, wanted, unknown, all);
             unknown = 0;

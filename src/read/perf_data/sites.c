@@ -74,7 +74,7 @@ hl_site_id hl_perf_site(struct perf_sites *sites, const struct perf_space *space
 }
 
 void hl_perf_find_sites(struct perf_sites *sites, const struct perf_wanted_site *wanted,
-                        size_t count, struct hl_charge *charges)
+                        size_t count, struct hl_sample *charges)
 {
     struct hl_site located[MOST_WANTED_SITES];
     if (!count)
@@ -84,7 +84,7 @@ void hl_perf_find_sites(struct perf_sites *sites, const struct perf_wanted_site 
             locate(sites->files, wanted[i].space, wanted[i].context & MISC_MODE, wanted[i].address);
     hl_prefetch_sites(sites->files->profile, located, count);
     for (size_t i = 0; i < count; i++)
-        charges[wanted[i].charge].sample.site =
+        charges[wanted[i].charge].site =
             learn(sites, wanted[i].context, wanted[i].address, located[i]);
 }
 

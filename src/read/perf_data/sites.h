@@ -73,7 +73,7 @@ struct perf_wanted_site {
 /* The same for several at once, which is quicker. Each answer goes into the charge that wants it.
  */
 void hl_perf_find_sites(struct perf_sites *sites, const struct perf_wanted_site *wanted,
-                        size_t count, struct hl_charge *charges);
+                        size_t count, struct hl_sample *charges);
 
 /* The frame that called a sample taken in `mode`, from its call chain; HL_NONE if there is none.
  * `link` is the link register of user code on AArch64, or 0. */

@@ -105,7 +105,8 @@ static void end_sample(struct script *script)
     script->sample.site = path.leaf;
     script->sample.callers = path.callers;
     script->profile->events.at[script->event].has_stacks |= path.callers != HL_NONE;
-    hl_clock_add(script->clock, script->event, &script->sample);
+    script->sample.event = script->event;
+    hl_clock_add(script->clock, &script->sample);
     script->event = HL_NONE;
 }
 

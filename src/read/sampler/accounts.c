@@ -99,8 +99,9 @@ void hl_charge_to_row(struct accounts *accounts, hl_event_id event, const char *
     struct hl_site site = { .module = HL_NONE,
                             .node = hl_find_function(profile, node),
                             .place = HL_NONE };
-    struct hl_sample sample = { time, (double)count, hl_find_site(profile, site), HL_NONE, thread };
-    hl_clock_add(accounts->recording->clock, event, &sample);
+    struct hl_sample sample = { time,    (double)count, hl_find_site(profile, site),
+                                HL_NONE, thread,        event };
+    hl_clock_add(accounts->recording->clock, &sample);
 }
 
 /* What is gathered before it is charged: little enough for the timeline, at any length of run. */
@@ -166,9 +167,13 @@ static void add_blocked(struct accounts *accounts, struct account *account, uint
         account->runnable += length;
         return;
     }
-    struct hl_sample sample = { time, (double)length, account->site, account->callers,
-                                hl_account_entry(accounts, account, time) };
-    hl_clock_add(accounts->recording->clock, accounts->blocked, &sample);
+    struct hl_sample sample = { time,
+                                (double)length,
+                                account->site,
+                                account->callers,
+                                hl_account_entry(accounts, account, time),
+                                accounts->blocked };
+    hl_clock_add(accounts->recording->clock, &sample);
 }
 
 static void bring_up_to(struct accounts *accounts, struct account *account, uint64_t time,
