@@ -147,7 +147,6 @@ static struct hl_hit_function *function_for(struct hl_module_work *module, uint3
     next.is_whole = next.extent.name || !hl_binary_has_names_in(&module->binary, &next.extent);
     if (last && last->extent.start == next.extent.start && last->extent.end == next.extent.end)
         return last;
-    __builtin_prefetch(next.extent.name);
     HL_PUSH(&module->functions, next);
     return &HL_LAST(&module->functions);
 }
@@ -169,7 +168,6 @@ static void give_node(struct hl_module_work *module, struct hl_naming *naming,
     }
 }
 
-/* Names are read in a second pass, by when the first has had them fetched from memory. */
 static void find_functions(struct hl_module_work *module, struct hl_naming *naming)
 {
     struct hl_hit_function *last = NULL;

@@ -78,17 +78,13 @@ static void list_modules(struct namer *namer)
 {
     const struct hl_profile *profile = namer->naming.profile;
     struct tally {
-        double cost;
         uint32_t sites, high_sites;
     } *tallies = HL_NEW(struct tally, profile->modules.count);
-    const double *cost = namer->costs + profile->default_event;
     HL_EACH (const struct hl_site, site, &profile->sites) {
         if (site->module != HL_NONE) {
-            tallies[site->module].cost += *cost;
             tallies[site->module].sites++;
             tallies[site->module].high_sites += site->offset > INT64_MAX;
         }
-        cost += profile->events.count;
     }
     for (hl_module_id id = 0; id < profile->modules.count; id++) {
         struct tally tally = tallies[id];
@@ -97,12 +93,9 @@ static void list_modules(struct namer *namer)
                     (struct hl_module_work){
                         .id = id,
                         .kind = kind_of(profile, id, tally.high_sites == tally.sites),
-                        .hit_count = tally.sites,
-                        .share = tally.cost / namer->naming.total });
+                        .hit_count = tally.sites });
     }
     free(tallies);
-    if (namer->modules.count)
-        qsort(namer->modules.at, namer->modules.count, sizeof *namer->modules.at, costlier_first);
 }
 
 static void list_hits(struct namer *namer)
@@ -123,37 +116,43 @@ static void list_hits(struct namer *namer)
         hl_sort_keyed(own, module->hit_count);
         own += module->hit_count;
     }
-    struct hl_hit *hits = namer->hits = hl_resize(NULL, count, sizeof *hits);
-    for (size_t i = 0; i < count; i++)
-        hits[i] = (struct hl_hit){ order[i].key, order[i].item,
-                                   &namer->costs[order[i].item * profile->events.count] };
+    struct hl_hit *hit = namer->hits = hl_resize(NULL, count, sizeof *hit);
+    own = order;
     HL_EACH (struct hl_module_work, module, &namer->modules) {
-        module->hits = hits;
-        hits += module->hit_count;
+        double cost = 0;
+        for (module->hits = hit; hit < module->hits + module->hit_count; hit++, own++) {
+            *hit = (struct hl_hit){ own->key, own->item,
+                                    &namer->costs[own->item * profile->events.count] };
+            cost += hit->costs[profile->default_event];
+        }
+        module->share = cost / namer->naming.total;
     }
     free(order);
     free(next);
 }
 
+/* The module that has most of a great many sites, or NULL. */
+static struct hl_module_work *large_program(const struct namer *namer)
+{
+    enum { WORTH_A_THREAD = 10000 }; /* sites */
+    HL_EACH (struct hl_module_work, module, &namer->modules) {
+        if (module->hit_count > HL_MAX(namer->naming.profile->sites.count / 2, WORTH_A_THREAD))
+            return module;
+    }
+    return NULL;
+}
+
+/* While the sites are put in order, another thread can read the symbols of a large program. */
 static void prepare_piece(void *context, size_t index, void *result)
 {
     struct namer *namer = context;
     (void)result;
-    if (index == 0)
+    if (index == 0) {
+        sum_costs(namer);
         list_hits(namer);
-    else
-        hl_module_open(&namer->modules.at[index - 1], &namer->naming);
-}
-
-/* While many sites are put in order, another thread reads the symbols that they will need. */
-static void prepare_modules(struct namer *namer)
-{
-    enum { WORTH_A_THREAD = 10000 }; /* sites */
-    size_t opened = 0;
-    while (namer->naming.profile->sites.count >= WORTH_A_THREAD && opened < namer->modules.count &&
-           namer->modules.at[opened].share >= MODULE_MATTERS)
-        opened++;
-    hl_run_batch(&(struct hl_batch){ 1 + opened, .make = prepare_piece, .context = namer });
+    } else {
+        hl_module_open(large_program(namer), &namer->naming);
+    }
 }
 
 static void find_kernel_extent(struct namer *namer)
@@ -278,9 +277,11 @@ static void start_naming(struct hl_profile *profile, const struct hl_origin *ori
                     .anchor_was = origin->kernel_at },
     };
     namer->owns_spares = !origin->spares;
-    sum_costs(namer);
     list_modules(namer);
-    prepare_modules(namer);
+    hl_run_batch(&(struct hl_batch){ large_program(namer) ? 2 : 1, .make = prepare_piece,
+                                     .context = namer });
+    if (namer->modules.count)
+        qsort(namer->modules.at, namer->modules.count, sizeof *namer->modules.at, costlier_first);
     find_kernel_extent(namer);
     name_what_matters(namer);
     hl_note_shortfalls(&namer->naming.shortfalls, profile);

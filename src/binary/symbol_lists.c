@@ -209,9 +209,10 @@ static void add_kernel_symbol(struct hl_kernel_list *list, struct hl_str anchor,
 
 bool hl_kernel_list_read_more(struct hl_kernel_list *list, struct hl_str anchor)
 {
-    enum { LINES_AT_A_TIME = 20000 };
+    enum { LINES_AT_A_TIME = 20000, USUAL_LINES = 130000 };
     if (!list->text.file)
         return false;
+    HL_RESERVE(&list->symbols.all, USUAL_LINES); /* Growing would copy. */
     int count = 0;
     for (struct hl_str line; count < LINES_AT_A_TIME && next_line(&list->text, &line); count++)
         add_kernel_symbol(list, anchor, line);

@@ -51,7 +51,8 @@ int main(int argc, char **argv)
 {
     /* Only the character set: numbers are read and written with a point everywhere. */
     setlocale(LC_CTYPE, "");
-    struct hl_session session = { 0 };
+    /* Its study and spares are left to the system, which frees them far sooner than we could. */
+    static struct hl_session session;
     enum hl_status status = run(&session, argc, argv);
     if (status == HL_EXIT_ERROR) {
         hl_complain("%s", session.err.text);
@@ -59,8 +60,6 @@ int main(int argc, char **argv)
         hl_complain("standard output: %s", strerror(errno));
         status = HL_EXIT_ERROR;
     }
-    hl_study_free(&session.study);
-    hl_spares_free(session.request.load.spares);
     hl_config_free(&session.config);
     hl_request_free(&session.request);
     return (int)status;

@@ -191,12 +191,27 @@ static struct hl_str folder_of(const struct hl_profile *profile, const struct hl
     return hl_str_slice(path, 0, path.length - hl_str_base_name(path).length);
 }
 
+/* Whether it is known to have more than that part. The first few costs mostly tell. */
+static bool has_cost_in_executable(const struct hl_profile *profile, double part)
+{
+    const struct hl_event *event = hl_default_event(profile);
+    double left = part * event->total.count;
+    for (size_t i = 0; left >= 0 && i < event->costs.count; i++) {
+        hl_module_id module = profile->sites.at[event->costs.at[i].site].module;
+        if (module != HL_NONE && profile->modules.at[module].is_program)
+            left -= event->costs.at[i].weight.count;
+    }
+    return event->total.count > 0 && left < 0;
+}
+
 /* Where the executable has next to no cost, the program is its costliest library of no known kind,
  * with the others of that folder unless it is the system's. A script is no such program. */
 static void find_programs_libraries(struct hl_profile *profile)
 {
     const double least_of_run = 0.02, most_in_executable = 0.02;
     struct hl_module *modules = profile->modules.at;
+    if (has_cost_in_executable(profile, most_in_executable))
+        return;
     double *parts = hl_parts_by_module(profile), own = 0;
     hl_module_id best = HL_NONE;
     bool is_script = false;
