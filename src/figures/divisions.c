@@ -212,6 +212,11 @@ static const struct hl_division *division_of(const struct hl_figures *figures,
     return division;
 }
 
+void hl_prepare_parts(const struct hl_figures *figures, enum hl_divider divider)
+{
+    division_of(figures, divider);
+}
+
 void hl_divide_figures(struct hl_figures *figures)
 {
     for (enum hl_divider divider = 0; divider < HL_DIVIDERS; divider++) {

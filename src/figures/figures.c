@@ -302,6 +302,8 @@ void hl_figures_free(struct hl_figures *figures)
 {
     for (enum hl_divider divider = 0; divider < HL_DIVIDERS; divider++)
         hl_division_free(figures->divisions[divider]);
+    free(figures->first_entrance);
+    HL_VEC_FREE(&figures->entrances);
     hl_arena_free(&figures->arena);
     *figures = (struct hl_figures){ 0 };
 }

@@ -9,8 +9,8 @@
 double *hl_own_times(struct hl_figures *figures);
 
 /* For each node, the count of the costs that have it anywhere on their stack. Recursion counts a
- * cost once. The caller frees the array. */
-double *hl_count_with_callees(const struct hl_figures *figures);
+ * cost once. The caller frees the array. It lists the figures' `entrances` on its way. */
+double *hl_count_with_callees(struct hl_figures *figures);
 
 /* Adds the metrics of threads and ranks to figures that have their slots, totals and amounts. */
 void hl_measure_spread(struct hl_figures *figures);

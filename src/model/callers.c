@@ -74,25 +74,65 @@ bool hl_is_users_function(const struct hl_profile *profile, hl_node_id function)
     return true;
 }
 
-hl_frame_id *hl_find_users_frames(const struct hl_profile *profile, hl_module_id library)
+hl_module_id hl_unknown_library_of(const struct hl_profile *profile, hl_node_id function)
+{
+    const struct hl_node *node = &profile->nodes.at[function];
+    return node->module != HL_NONE &&
+                   (node->role == HL_CODE_OTHER || profile->modules.at[node->module].holds_program)
+               ? node->module
+               : HL_NONE;
+}
+
+bool hl_is_library_function(const struct hl_profile *profile, hl_node_id function)
+{
+    return !hl_is_users_function(profile, function) ||
+           (hl_unknown_library_of(profile, function) != HL_NONE &&
+            !profile->nodes.at[function].file && profile->places.count);
+}
+
+static bool is_on_users_line(struct hl_users_frames *users, struct hl_frame frame)
 {
     enum { NOT_ASKED, USERS, OTHERS };
-    hl_frame_id *found = HL_NEW(hl_frame_id, profile->frames.count);
-    uint8_t *of_site = HL_NEW(uint8_t, profile->sites.count);
-    for (hl_frame_id id = 0; id < profile->frames.count; id++) {
-        struct hl_frame frame = profile->frames.at[id];
-        if (of_site[frame.site] == NOT_ASKED) {
-            hl_node_id function = hl_function_at(profile, frame.site);
-            bool is_users = !(frame.flags & HL_FRAME_CUT) &&
-                            (library == HL_NONE || profile->nodes.at[function].module != library) &&
-                            hl_is_users_function(profile, function) &&
-                            !is_installed(profile, line_at(profile, frame.site).file);
-            of_site[frame.site] = is_users ? USERS : OTHERS;
-        }
-        found[id] = of_site[frame.site] == USERS ? id
-                    : frame.caller == HL_NONE    ? HL_NONE
-                                                 : found[frame.caller];
+    const struct hl_profile *profile = users->profile;
+    if (!users->of_site)
+        users->of_site = HL_NEW(uint8_t, profile->sites.count);
+    if (users->of_site[frame.site] == NOT_ASKED) {
+        hl_node_id function = hl_function_at(profile, frame.site);
+        bool is_users =
+            !(frame.flags & HL_FRAME_CUT) &&
+            (users->library == HL_NONE || profile->nodes.at[function].module != users->library) &&
+            hl_is_users_function(profile, function) &&
+            !is_installed(profile, line_at(profile, frame.site).file);
+        users->of_site[frame.site] = is_users ? USERS : OTHERS;
     }
-    free(of_site);
-    return found;
+    return users->of_site[frame.site] == USERS;
+}
+
+/* Most ways are short. Of a long one, a frame now and then keeps the answer, where later walks
+ * stop. */
+hl_frame_id hl_users_frame(struct hl_users_frames *users, hl_frame_id frame)
+{
+    enum { ONE_IN = 16 };
+    const struct hl_frame *frames = users->profile->frames.at;
+    size_t known = users->above.entries.count;
+    for (; frame != HL_NONE && !is_on_users_line(users, frames[frame]);
+         frame = frames[frame].caller) {
+        if (hl_hash(0, frame) % ONE_IN)
+            continue;
+        size_t before = users->above.entries.count;
+        const uint32_t *answer = hl_map_slot(&users->above, frame);
+        if (users->above.entries.count == before) {
+            frame = *answer;
+            break;
+        }
+    }
+    for (; known < users->above.entries.count; known++)
+        users->above.entries.at[known].value = frame;
+    return frame;
+}
+
+void hl_users_frames_free(struct hl_users_frames *users)
+{
+    free(users->of_site);
+    hl_map_free(&users->above);
 }

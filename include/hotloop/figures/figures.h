@@ -33,6 +33,13 @@ struct hl_query {
  * range that launched it on a GPU. Each part has a name as its key, or 0. */
 enum hl_divider { HL_OF_COMMAND, HL_OF_OPERATOR, HL_OF_RANGE, HL_DIVIDERS };
 
+/* A call into a function that hl_is_library_function, from a stack that was not in it yet. */
+struct hl_entrance {
+    double count;       /* of all costs that came in there */
+    hl_frame_id caller; /* HL_NONE at a root */
+    uint32_t next;      /* of the same function, or HL_NONE */
+};
+
 struct hl_figures {
     const struct hl_profile *profile;
     struct hl_query query;
@@ -49,7 +56,9 @@ struct hl_figures {
     size_t nodes, slots;
     struct hl_division *divisions[HL_DIVIDERS]; /* NULL where the input has no such thing */
     const bool *takes_thread;                   /* whether the query takes in each; or NULL */
-    const double *times; /* of each cost, among the query's threads alone; or NULL */
+    const double *times;      /* of each cost, among the query's threads alone; or NULL */
+    uint32_t *first_entrance; /* by function, or HL_NONE; NULL without stacks */
+    HL_VEC(struct hl_entrance) entrances;
     struct hl_arena arena;
 };
 
@@ -143,6 +152,9 @@ static inline double hl_figure(const struct hl_figures *figures, hl_node_id node
  * there is just one. Returns how many; without such a division, one with the key 0. */
 size_t hl_parts_of(const struct hl_figures *figures, enum hl_divider divider, hl_node_id function,
                    struct hl_share *whole, const struct hl_share **first);
+
+/* Works them out now. */
+void hl_prepare_parts(const struct hl_figures *figures, enum hl_divider divider);
 
 /* Whether a node belongs to the part with that key. */
 bool hl_part_has(const struct hl_figures *figures, enum hl_divider divider, hl_node_id node,

@@ -26,9 +26,26 @@ void hl_add_calling_line(struct hl_buf *out, struct hl_names *names, struct hl_c
 /* Whether a function is the program's, or of a library that is not known as anyone else's. */
 bool hl_is_users_function(const struct hl_profile *profile, hl_node_id function);
 
-/* For each frame, the nearest from there up that is on a line of the user's, or HL_NONE. The code
- * of `library`, which may be HL_NONE, is not the user's. Release them with free(). */
-hl_frame_id *hl_find_users_frames(const struct hl_profile *profile, hl_module_id library);
+/* Whether its cost is worth tracing back to the user's lines. Without a module or with source
+ * lines, an unknown library may well be the user's own; and where nothing has lines, nothing tells
+ * which of two such is. */
+bool hl_is_library_function(const struct hl_profile *profile, hl_node_id function);
+
+/* The function's module, if that is a library of no known kind; else HL_NONE. */
+hl_module_id hl_unknown_library_of(const struct hl_profile *profile, hl_node_id function);
+
+/* Remembers the way to the user's lines. Start with `profile` and `library` set, and all else zero.
+ */
+struct hl_users_frames {
+    const struct hl_profile *profile;
+    hl_module_id library; /* whose code is not the user's; or HL_NONE */
+    uint8_t *of_site;
+    struct hl_map above; /* from some frames to their answers */
+};
+
+/* The nearest frame from there up that is on a line of the user's. Both can be HL_NONE. */
+hl_frame_id hl_users_frame(struct hl_users_frames *users, hl_frame_id frame);
+void hl_users_frames_free(struct hl_users_frames *users);
 
 static inline hl_node_id hl_function_at(const struct hl_profile *profile, hl_site_id site)
 {

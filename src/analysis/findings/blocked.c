@@ -71,12 +71,12 @@ static bool awaits_an_end(struct hl_str name)
 }
 
 /* Returns false for a wait that does not count. */
-static bool describe_wait(const struct census *census, const hl_frame_id *users,
+static bool describe_wait(const struct census *census, struct hl_users_frames *users,
                           const struct hl_cost *cost, struct wait *wait)
 {
     const struct hl_profile *profile = hl_tree_profile(census->tree, census->p);
     hl_node_id leaf = hl_function_at(profile, cost->site);
-    hl_frame_id user = cost->callers == HL_NONE ? HL_NONE : users[cost->callers];
+    hl_frame_id user = hl_users_frame(users, cost->callers);
     *wait = (struct wait){ .from = hl_calling_line_of(profile, user),
                            .is_users = user != HL_NONE,
                            .is_unplaced = profile->nodes.at[leaf].flags & HL_UNSAMPLED };
@@ -120,18 +120,18 @@ static void add_profile(struct census *census, struct tally *tally, bool any_thr
     if (!blocked.event && !preempted.event)
         return;
     double scale = 1e-9 / census->repeats;
-    hl_frame_id *users = hl_find_users_frames(figures->profile, HL_NONE);
+    struct hl_users_frames users = { .profile = figures->profile, .library = HL_NONE };
     find_members(census, tally);
     HL_EACH_COST (taken, &blocked, HL_AS_QUERIED) {
         struct wait wait;
         bool is_member = is_of_member(census, taken.cost);
-        if ((is_member || any_thread) && describe_wait(census, users, taken.cost, &wait) &&
+        if ((is_member || any_thread) && describe_wait(census, &users, taken.cost, &wait) &&
             (is_member || wait.is_users))
             add_wait(tally, wait, scale * taken.weight.count);
     }
     HL_EACH_COST (taken, &preempted, HL_AS_QUERIED)
         tally->preempted += is_of_member(census, taken.cost) ? scale * taken.weight.count : 0;
-    free(users);
+    hl_users_frames_free(&users);
     hl_map_free(&census->members);
 }
 

@@ -177,14 +177,16 @@ static struct excess excess_of(const struct ranks *ranks, const struct rank *slo
 {
     const struct hl_profile *profile = ranks->figures->profile;
     struct excess *all = HL_NEW(struct excess, profile->nodes.count), most = { HL_NONE, 0, 0 };
-    hl_frame_id *users = hl_find_users_frames(profile, HL_NONE);
+    struct hl_users_frames users = { .profile = profile, .library = HL_NONE };
     HL_EACH_COST (taken, ranks->figures, HL_AS_QUERIED) {
         const struct rank *rank = rank_of(ranks, taken.cost);
         if (!rank || !is_work(ranks, taken.cost))
             continue;
         hl_node_id function = hl_function_of(profile, taken.node);
-        hl_frame_id caller = taken.cost->callers == HL_NONE ? HL_NONE : users[taken.cost->callers];
-        if (caller != HL_NONE && !hl_is_users_function(profile, function))
+        hl_frame_id caller = hl_is_users_function(profile, function)
+                                 ? HL_NONE
+                                 : hl_users_frame(&users, taken.cost->callers);
+        if (caller != HL_NONE)
             function = hl_function_at(profile, profile->frames.at[caller].site);
         double seconds = hl_weigh(ranks->figures, taken.weight, HL_CPU_TIME);
         all[function].own += rank == slow ? seconds : 0;
@@ -194,7 +196,7 @@ static struct excess excess_of(const struct ranks *ranks, const struct rank *slo
         if (all[id].own - all[id].mean > most.own - most.mean)
             most = (struct excess){ id, all[id].own, all[id].mean };
     }
-    free(users);
+    hl_users_frames_free(&users);
     free(all);
     return most;
 }
