@@ -246,7 +246,7 @@ static struct hl_family make_family(const struct hl_groups *groups, bool of_rows
     hl_row_list rows = { 0 };
     HL_VEC(struct hl_moments) before = { 0 }, after = { 0 };
     if (of_rows)
-        hl_heavy_rows(groups->tree, baseline, run, least_coverage, &rows);
+        hl_heavy_rows(groups->tree, baseline, run, &rows);
     for (uint32_t i = 0; i < (of_rows ? rows.count : groups->all.count); i++) {
         struct hl_located_item at = { groups,
                                       { of_rows ? HL_NONE : i, of_rows ? rows.at[i] : HL_NONE } };

@@ -58,8 +58,12 @@ bool hl_row_is_inlined(const struct hl_tree *tree, hl_row_id function, uint32_t 
 
 uint32_t hl_runs_that_inline(const struct hl_tree *tree, hl_row_id function, uint32_t *last)
 {
+    const struct hl_member *members = hl_row_members(tree, function);
     uint32_t count = 0;
-    for (uint32_t run = 0; run < tree->study->runs.count; run++) {
+    unsigned forms = 0;
+    for (uint32_t i = 0; i < tree->rows.at[function].member_count; i++)
+        forms |= hl_forms_of(tree->derived[members[i].profile], members[i].node);
+    for (uint32_t run = 0; forms & HL_INLINED && run < tree->study->runs.count; run++) {
         if (hl_row_is_inlined(tree, function, run)) {
             count++;
             *last = run;
@@ -94,14 +98,14 @@ static bool is_its_file(const struct search *search, hl_name file)
                                 hl_str_base_name(hl_name_str(names, search->wanted->file)));
 }
 
-static bool is_its_line(const struct search *search, hl_name file, uint32_t line)
+static inline bool is_its_line(const struct search *search, hl_name file, uint32_t line)
 {
     return search->lines_hold && line >= search->wanted->line &&
            line <= search->wanted->last_line && is_its_file(search, file);
 }
 
 /* Debug data can give an inlined function's name without its scope. */
-static bool is_its_code(struct search *search, hl_name inlined, hl_name file, uint32_t line)
+static inline bool is_its_code(struct search *search, hl_name inlined, hl_name file, uint32_t line)
 {
     if (!inlined || !search->wanted->name)
         return is_its_line(search, file, line);
@@ -172,10 +176,10 @@ static void search_loops(struct search *search, uint32_t p)
     bool *inside = HL_NEW(bool, profile->nodes.count);
     for (hl_node_id id = 0; id < profile->nodes.count; id++) {
         const struct hl_node *loop = &profile->nodes.at[id];
-        if (loop->kind != HL_LOOP || !hl_figures_hold(figures, id))
+        if (loop->kind != HL_LOOP ||
+            !(inside[loop->parent] || is_its_code(search, loop->name, loop->file, loop->line)))
             continue;
-        inside[id] =
-            inside[loop->parent] || is_its_code(search, loop->name, loop->file, loop->line);
+        inside[id] = hl_figures_hold(figures, id);
         if (inside[id] && !inside[loop->parent])
             credit(search, (struct hl_member){ p, id },
                    hl_figure(figures, id, search->tree->amount));

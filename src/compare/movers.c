@@ -7,8 +7,6 @@
 /* Only the largest are searched for in a run that lacks them, and have their loop named. */
 enum { MOST_TRACED = 8 };
 
-static const double least_coverage = 1;
-
 struct contrast {
     const struct hl_groups *groups;
     uint32_t baseline, run;
@@ -82,7 +80,7 @@ void hl_find_movers(const struct hl_groups *groups, uint32_t baseline, uint32_t 
 {
     struct contrast contrast = { groups, baseline, run, out };
     hl_row_list heavy = { 0 };
-    hl_heavy_rows(groups->tree, baseline, run, least_coverage, &heavy);
+    hl_heavy_rows(groups->tree, baseline, run, &heavy);
     out->count = 0;
     HL_EACH (const hl_row_id, row, &heavy) {
         struct hl_item item = { HL_NONE, *row };
@@ -137,7 +135,7 @@ void hl_find_moved_loops(const struct hl_groups *groups, uint32_t baseline, uint
     hl_row_list heavy = { 0 };
     struct hl_map outer = { 0 };
     struct hl_difference of_runs = hl_run_difference(tree, baseline, run);
-    hl_heavy_rows(tree, baseline, run, least_coverage, &heavy);
+    hl_heavy_rows(tree, baseline, run, &heavy);
     out->count = 0;
     HL_EACH (const hl_row_id, row, &heavy) {
         if (*row < tree->function_count || !hl_has_moved(groups, *row, baseline, run, of_runs))

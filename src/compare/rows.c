@@ -17,8 +17,9 @@ size_t hl_row_members_in(const struct hl_tree *tree, hl_row_id row, uint32_t pro
     uint32_t lowest = members[0].profile, highest = members[count - 1].profile;
     if (profile < lowest || profile > highest)
         return 0;
-    size_t start =
-        profile == lowest ? 0 : (uint64_t)(profile - lowest) * (count - 1) / (highest - lowest);
+    size_t start = profile - lowest;
+    if (start && highest - lowest != count - 1)
+        start = start * (count - 1) / (highest - lowest);
     while (members[start].profile < profile)
         start++;
     while (start && members[start - 1].profile >= profile)
@@ -133,21 +134,31 @@ hl_name hl_row_module(const struct hl_tree *tree, hl_row_id row)
     return hl_module_name(hl_member_profile(tree, first), hl_member_node(tree, first));
 }
 
-void hl_heavy_rows(const struct hl_tree *tree, uint32_t run, uint32_t other_run, double coverage,
-                   hl_row_list *out)
+static const hl_row_list *heavy_rows_of(const struct hl_tree *tree, uint32_t p)
+{
+    const double least = 1.0 / MOST_COPIES; /* A row can be the sum of a few copies of a loop. */
+    const struct hl_figures *figures = &tree->figures[p];
+    hl_row_list *rows = &tree->heavy[p];
+    if (rows->at)
+        return rows;
+    HL_RESERVE(rows, 1);
+    for (hl_node_id node = 0; node < figures->profile->nodes.count; node++) {
+        if (hl_figure(figures, node, HL_COVERAGE) >= least && tree->row_of[p][node] != HL_NONE)
+            HL_PUSH(rows, tree->row_of[p][node]);
+    }
+    return rows;
+}
+
+void hl_heavy_rows(const struct hl_tree *tree, uint32_t run, uint32_t other_run, hl_row_list *out)
 {
     struct hl_map seen = { 0 };
     out->count = 0;
     for (uint32_t p = 0; p < tree->study->profiles.count; p++) {
         if (tree->run_of[p] != run && tree->run_of[p] != other_run)
             continue;
-        const struct hl_figures *figures = &tree->figures[p];
-        /* A row can be the sum of a few copies of a loop. */
-        double least = coverage / MOST_COPIES;
-        for (hl_node_id node = 0; node < figures->profile->nodes.count; node++) {
-            if (hl_figure(figures, node, HL_COVERAGE) >= least && tree->row_of[p][node] != HL_NONE)
-                *hl_map_slot(&seen, tree->row_of[p][node]) = true;
-        }
+        const hl_row_list *rows = heavy_rows_of(tree, p);
+        HL_EACH (const hl_row_id, row, rows)
+            *hl_map_slot(&seen, *row) = true;
     }
     HL_EACH (const struct hl_map_entry, entry, &seen.entries)
         HL_PUSH(out, (hl_row_id)entry->key);

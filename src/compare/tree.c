@@ -210,6 +210,7 @@ void hl_tree_rebuild(struct hl_tree *tree, struct hl_study *study, const struct 
                             .figures = HL_NEW(struct hl_figures, profiles),
                             .bindings = hl_bindings_new(study),
                             .setups = HL_NEW(struct hl_setup, profiles),
+                            .heavy = HL_NEW(hl_row_list, profiles),
                             .row_of = HL_NEW(hl_row_id *, profiles),
                             .run_of = runs_of_profiles(study),
                             .on_devices = profiles > 0 };
@@ -251,11 +252,13 @@ void hl_tree_free(struct hl_tree *tree)
         hl_figures_free(&tree->figures[p]);
         hl_derived_free(tree->derived ? tree->derived[p] : NULL);
         free(tree->row_of[p]);
+        HL_VEC_FREE(&tree->heavy[p]);
     }
     free(tree->profiles);
     free(tree->derived);
     free(tree->figures);
     free(tree->setups);
+    free(tree->heavy);
     free(tree->row_of);
     free(tree->run_of);
     HL_VEC_FREE(&tree->unplaced);

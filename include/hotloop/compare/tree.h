@@ -7,6 +7,7 @@
 #include "hotloop/model/study.h"
 
 typedef uint32_t hl_row_id;
+typedef HL_VEC(hl_row_id) hl_row_list;
 
 /* A node of one of the tree's profiles: see hl_tree_profile. */
 struct hl_member {
@@ -34,6 +35,7 @@ struct hl_tree {
     struct hl_figures *figures;         /* of each profile, in the main event */
     struct hl_bindings *bindings;       /* those of other events, made on first use */
     struct hl_setup *setups;            /* of each profile, likewise: see setups.h */
+    hl_row_list *heavy;                 /* and these: see hl_heavy_rows */
     HL_VEC(struct hl_row) rows;         /* the functions, then the loops */
     size_t function_count;
     HL_VEC(struct hl_member) members;
@@ -117,11 +119,9 @@ struct hl_member hl_row_member_in_module(const struct hl_tree *tree, hl_row_id r
 hl_row_id hl_row_function(const struct hl_tree *tree, hl_row_id row);
 hl_name hl_row_module(const struct hl_tree *tree, hl_row_id row);
 
-/* A short list with every row that reaches the coverage in some repeat of either run, and some that
- * come near it. It costs one look at each figure. Empties `out` first. */
-typedef HL_VEC(hl_row_id) hl_row_list;
-void hl_heavy_rows(const struct hl_tree *tree, uint32_t run, uint32_t other_run, double coverage,
-                   hl_row_list *out);
+/* A short list with every row that has 1% of some repeat of either run, and some that come near it.
+ * Empties `out` first. */
+void hl_heavy_rows(const struct hl_tree *tree, uint32_t run, uint32_t other_run, hl_row_list *out);
 
 /* The whole, demangled name. It is valid until `scratch` changes. NUL-terminated. */
 struct hl_str hl_row_name(const struct hl_tree *tree, hl_row_id row, struct hl_buf *scratch);

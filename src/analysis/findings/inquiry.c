@@ -5,7 +5,6 @@
 #include "hotloop/base/sort.h"
 #include "hotloop/figures/waiting.h"
 
-static const double least_coverage = 1;
 /* A smaller difference, as a part of the baseline, needs no cause. */
 static const double least_difference = 0.01;
 
@@ -115,7 +114,7 @@ static uint32_t run_of_most_interest(const struct hl_tree *tree, uint32_t baseli
 static void find_heavy_rows(struct hl_inquiry *inquiry)
 {
     hl_row_list *rows = &inquiry->heavy;
-    hl_heavy_rows(inquiry->tree, inquiry->baseline, inquiry->run, least_coverage, rows);
+    hl_heavy_rows(inquiry->tree, inquiry->baseline, inquiry->run, rows);
     struct hl_keyed *order = HL_NEW(struct hl_keyed, rows->count);
     for (size_t i = 0; i < rows->count; i++)
         order[i] = (struct hl_keyed){ hl_sort_key(hl_row_coverage(inquiry, rows->at[i]), true),

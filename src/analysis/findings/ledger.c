@@ -56,7 +56,9 @@ struct sheet {
     struct hl_ledger *ledger;
     const struct hl_figures *figures;
     const struct hl_profile *profile;
+    uint32_t p; /* its index in the tree */
     const hl_row_id *row_of;
+    HL_VEC(hl_node_id) functions;
     uint32_t *of_module; /* HL_USE_KERNEL, a library's account, or HL_NONE */
     uint8_t *clues;      /* by function */
     uint32_t *accounts;  /* by function; HL_NONE for the program's own */
@@ -83,7 +85,7 @@ static uint32_t account_of_module(struct hl_ledger *ledger, const struct hl_modu
 static uint32_t account_of_function(struct sheet *sheet, hl_node_id id)
 {
     const struct hl_node *function = &sheet->profile->nodes.at[id];
-    if (function->kind != HL_FUNCTION || function->role == HL_CODE_PROGRAM)
+    if (function->role == HL_CODE_PROGRAM)
         return HL_NONE;
     if (hl_is_waiting(sheet->profile, id))
         return HL_USE_WAITING;
@@ -137,20 +139,29 @@ static void sheet_init(struct sheet *sheet, struct hl_ledger *ledger, uint32_t p
     *sheet = (struct sheet){ .ledger = ledger,
                              .figures = &ledger->tree->figures[p],
                              .profile = profile,
+                             .p = p,
                              .row_of = ledger->tree->row_of[p],
                              .of_module = HL_NEW(uint32_t, profile->modules.count),
                              .clues = HL_NEW(uint8_t, profile->nodes.count),
-                             .accounts = HL_NEW(uint32_t, profile->nodes.count) };
+                             .accounts = hl_resize(NULL, profile->nodes.count, sizeof(uint32_t)) };
     for (hl_module_id id = 0; id < profile->modules.count; id++)
         sheet->of_module[id] = account_of_module(ledger, &profile->modules.at[id]);
-    for (hl_node_id id = 0; id < profile->nodes.count; id++)
-        sheet->accounts[id] = account_of_function(sheet, id);
+    /* Most nodes can be loops, which their rows tell far sooner. */
+    for (hl_node_id id = 0; id < profile->nodes.count; id++) {
+        hl_row_id row = sheet->row_of[id];
+        if (row == HL_NONE ? profile->nodes.at[id].kind == HL_FUNCTION
+                           : row < ledger->tree->function_count)
+            HL_PUSH(&sheet->functions, id);
+    }
+    HL_EACH (const hl_node_id, id, &sheet->functions)
+        sheet->accounts[*id] = account_of_function(sheet, *id);
     if (sheet->has_kernel)
         find_faults(sheet);
 }
 
 static void sheet_free(struct sheet *sheet)
 {
+    HL_VEC_FREE(&sheet->functions);
     free(sheet->of_module);
     free(sheet->clues);
     free(sheet->accounts);
@@ -233,17 +244,31 @@ static void add_kernel_waits(struct sheet *sheet, double repeats)
     }
 }
 
+static double coverage_in_loops(const struct sheet *sheet, hl_node_id function)
+{
+    const struct hl_tree *tree = sheet->ledger->tree;
+    const struct hl_row *row = &tree->rows.at[sheet->row_of[function]];
+    double sum = 0;
+    for (uint32_t child = 0; child < row->child_count; child++) {
+        const struct hl_member *members;
+        for (size_t i = hl_row_members_in(tree, row->first_child + child, sheet->p, &members);
+             i--;) {
+            const struct hl_node *node = hl_member_node(tree, members[i]);
+            if (node->kind == HL_LOOP && node->parent == function)
+                sum += fmax(hl_figure(sheet->figures, members[i].node, HL_COVERAGE), 0);
+        }
+    }
+    return sum;
+}
+
 static void fill_sinks(struct sheet *sheet, double repeats)
 {
-    const struct hl_node *nodes = sheet->profile->nodes.at;
-    for (hl_node_id id = 0; id < sheet->profile->nodes.count; id++) {
-        double coverage = hl_figure(sheet->figures, id, HL_COVERAGE) / repeats;
-        if (!(coverage > 0))
-            continue;
-        if (nodes[id].kind == HL_FUNCTION)
-            add_to_sinks(sheet, id, coverage);
-        else if (nodes[id].kind == HL_LOOP && nodes[nodes[id].parent].kind == HL_FUNCTION)
-            sheet->ledger->sinks[HL_IN_LOOPS] += coverage;
+    HL_EACH (const hl_node_id, id, &sheet->functions) {
+        double coverage = hl_figure(sheet->figures, *id, HL_COVERAGE) / repeats;
+        if (coverage > 0)
+            add_to_sinks(sheet, *id, coverage);
+        if (sheet->row_of[*id] != HL_NONE)
+            sheet->ledger->sinks[HL_IN_LOOPS] += coverage_in_loops(sheet, *id) / repeats;
     }
     if (sheet->is_in_a_fault)
         add_kernel_waits(sheet, repeats);
@@ -271,9 +296,9 @@ static void fill_accounts(struct sheet *sheet, enum hl_side side, uint32_t repea
                   account_of_cost(sheet, taken.cost, hl_function_of(sheet->profile, taken.node)),
                   repeat, hl_weigh(figures, taken.weight, ledger->tree->amount));
     } else {
-        for (hl_node_id id = 0; id < sheet->profile->nodes.count; id++)
-            enter(ledger, sheet->accounts[id], repeat,
-                  hl_figure(figures, id, ledger->tree->amount));
+        HL_EACH (const hl_node_id, id, &sheet->functions)
+            enter(ledger, sheet->accounts[*id], repeat,
+                  hl_figure(figures, *id, ledger->tree->amount));
     }
     struct hl_figures faults = fault_counts(sheet);
     ledger->has_fault_counts[side] |= faults.event != NULL;

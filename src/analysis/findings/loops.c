@@ -7,7 +7,7 @@ static bool is_unoptimised(const struct hl_inquiry *inquiry, hl_row_id function)
 {
     struct hl_str options =
         hl_name_str(inquiry->tree->names, hl_node_in_run(inquiry, function)->options);
-    return hl_toolchain_of(options, HL_STR("")).is_unoptimised;
+    return options.length && hl_toolchain_of(options, HL_STR("")).is_unoptimised;
 }
 
 void hl_rule_unoptimised(struct hl_inquiry *inquiry, struct hl_draft *draft)

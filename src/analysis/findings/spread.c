@@ -12,8 +12,9 @@ struct spread {
 static struct hl_team team_at_work(const struct hl_figures *figures)
 {
     const struct hl_profile *profile = figures->profile;
-    struct hl_selection work = { .profile = profile, .part = HL_NEW(double, profile->nodes.count) };
-    for (hl_node_id id = 0; profile->threads.count > 1 && id < profile->nodes.count; id++)
+    size_t nodes = profile->threads.count > 1 ? profile->nodes.count : 0;
+    struct hl_selection work = { .profile = profile, .part = HL_NEW(double, nodes) };
+    for (hl_node_id id = 0; id < nodes; id++)
         work.part[id] = hl_role_of(profile, id) != HL_CODE_SYSTEM && !hl_is_waiting(profile, id);
     struct hl_team team = hl_team_of(figures, &work);
     free(work.part);
