@@ -4,7 +4,7 @@
 #include "compare/bindings.h"
 #include "compare/scaling.h"
 
-enum { LARGE_GROUP = 32, MANY_REPEATS = 16 };
+enum { LARGE_GROUP = 32, MANY_REPEATS = 16, MANY_RUNS = 16 };
 
 /* In place of a measure, it asks for the marks. */
 #define MARKS HL_NONE
@@ -52,6 +52,8 @@ void hl_sum_cache_free(struct hl_sum_cache *cache)
     hl_map_free(&cache->columns);
     hl_map_free(&cache->value_index);
     HL_VEC_FREE(&cache->values);
+    hl_map_free(&cache->extremes_index);
+    HL_VEC_FREE(&cache->extremes);
     hl_map_free(&cache->family_index);
     HL_VEC_FREE(&cache->families);
     free(cache);
@@ -121,7 +123,8 @@ static void add_part(struct hl_sum *sum, const struct hl_groups *groups, hl_name
                            ? figure_in_category(groups->tree->metrics, figures, member.node, part,
                                                 source->measure)
                            : HL_UNKNOWN);
-    else if (hl_part_has(source->figures, divider, member.node, key) &&
+    else if ((source->figures == figures ||
+              hl_part_has(source->figures, divider, member.node, key)) &&
              hl_known(hl_figure(source->figures, member.node, source->measure)))
         add_value(sum,
                   hl_figure_in_part(source->figures, divider, member.node, key, source->measure));
@@ -206,15 +209,24 @@ static struct hl_sum sum_of(const struct hl_groups *groups, struct hl_item item,
     return sum;
 }
 
+/* The row whose nodes have the item's figure as it stands, or HL_NONE. */
+static inline hl_row_id plain_row(const struct hl_groups *groups, struct hl_item item,
+                                  hl_measure measure)
+{
+    if (item.row == HL_NONE && groups->all.at[item.group].count == 1)
+        item.row = groups->functions.at[groups->all.at[item.group].first];
+    return item.row == HL_NONE || measure >= HL_METRICS || hl_metric_info(measure)->event ||
+                   is_in_parts(groups, item)
+               ? HL_NONE
+               : item.row;
+}
+
 /* Most figures are just that of one node, and a sort asks for a million. Returns false for others.
  */
 static inline bool is_of_one_node(const struct hl_groups *groups, struct hl_item item,
                                   uint32_t profile, hl_measure measure, double *value)
 {
-    if (item.row == HL_NONE && groups->all.at[item.group].count == 1)
-        item.row = groups->functions.at[groups->all.at[item.group].first];
-    if (item.row == HL_NONE || measure >= HL_METRICS || hl_metric_info(measure)->event ||
-        is_in_parts(groups, item))
+    if ((item.row = plain_row(groups, item, measure)) == HL_NONE)
         return false;
     const struct hl_member *members;
     size_t count = hl_row_members_in(groups->tree, item.row, profile, &members);
@@ -304,16 +316,59 @@ uint32_t hl_item_next_run(const struct hl_groups *groups, struct hl_item item, u
     return runs;
 }
 
-double hl_item_largest(const struct hl_groups *groups, struct hl_item item, hl_measure measure)
+static inline void widen(struct hl_extremes *extremes, double value)
 {
-    double largest = HL_UNKNOWN;
-    for (uint32_t run = 0;
-         (run = hl_item_next_run(groups, item, run)) < groups->tree->study->runs.count; run++) {
-        double value = hl_item_value(groups, item, run, measure);
-        if (value > largest || !hl_known(largest))
-            largest = value;
+    if (value < extremes->least || !hl_known(extremes->least))
+        extremes->least = value;
+    if (value > extremes->most || !hl_known(extremes->most))
+        extremes->most = value;
+}
+
+/* Likewise over all runs, where each has at most one of the row's nodes. */
+static bool are_of_single_nodes(const struct hl_groups *groups, struct hl_item item,
+                                hl_measure measure, struct hl_extremes *extremes)
+{
+    const struct hl_tree *tree = groups->tree;
+    hl_row_id row = plain_row(groups, item, measure);
+    if (row == HL_NONE || hl_is_of_scaling(measure) ||
+        tree->study->profiles.count != tree->study->runs.count)
+        return false;
+    const struct hl_member *members = hl_row_members(tree, row);
+    for (uint32_t i = 0; i < tree->rows.at[row].member_count; i++) {
+        if (i && members[i].profile == members[i - 1].profile)
+            return false;
+        widen(extremes,
+              0 + hl_figure(&tree->figures[members[i].profile], members[i].node, measure));
     }
-    return largest;
+    return true;
+}
+
+static struct hl_extremes find_extremes(const struct hl_groups *groups, struct hl_item item,
+                                        hl_measure measure)
+{
+    struct hl_extremes extremes = { HL_UNKNOWN, HL_UNKNOWN }, of_nodes = extremes;
+    if (are_of_single_nodes(groups, item, measure, &of_nodes))
+        return of_nodes;
+    for (uint32_t run = 0;
+         (run = hl_item_next_run(groups, item, run)) < groups->tree->study->runs.count; run++)
+        widen(&extremes, hl_item_value(groups, item, run, measure));
+    return extremes;
+}
+
+struct hl_extremes hl_item_extremes(const struct hl_groups *groups, struct hl_item item,
+                                    hl_measure measure)
+{
+    const struct hl_tree *tree = groups->tree;
+    struct hl_sum_cache *cache = groups->cache;
+    if (tree->study->runs.count < MANY_RUNS ||
+        (item.row != HL_NONE && tree->rows.at[item.row].member_count < MANY_RUNS))
+        return find_extremes(groups, item, measure);
+    uint32_t at = hl_map_number(
+        &cache->extremes_index,
+        hl_pair(hl_map_number(&cache->items, hl_pair(item.group, item.row)), measure));
+    if (at == cache->extremes.count)
+        HL_PUSH(&cache->extremes, find_extremes(groups, item, measure));
+    return cache->extremes.at[at];
 }
 
 unsigned hl_item_marks(const struct hl_groups *groups, struct hl_item item, uint32_t run)

@@ -18,9 +18,11 @@ struct hl_sum_cache {
     HL_VEC(struct hl_item) shared; /* the functions of which a large group has only a part */
     struct hl_map sum_index;       /* from (profile, measure) to the sum of the first slot */
     HL_VEC(struct hl_sum) sums;
-    struct hl_map items, columns; /* number the pairs (group, row) and (run, measure) */
-    struct hl_map value_index;    /* by those two numbers */
-    HL_VEC(double) values;        /* of items in runs of many repeats */
+    struct hl_map items, columns;        /* number the pairs (group, row) and (run, measure) */
+    struct hl_map value_index;           /* by those two numbers */
+    HL_VEC(double) values;               /* of items in runs of many repeats */
+    struct hl_map extremes_index;        /* by the number of an item, and a measure */
+    HL_VEC(struct hl_extremes) extremes; /* of items in many runs */
     struct hl_map family_index;
     HL_VEC(struct hl_family) families; /* for each pair of runs */
 };

@@ -16,6 +16,7 @@ struct hl_view_cache {
     /* Until the tree is built again: */
     struct hl_metric_info retitled[HL_METRICS];
     struct hl_map hosts;        /* by row and run: the row it was inlined into, or itself */
+    struct hl_map shortened;    /* by row and width: a long name as it shows */
     struct hl_map region_index; /* by the name of their function */
     HL_VEC(struct hl_regions) regions;
     hl_origin_list origins; /* of the last function and run that were asked for */

@@ -9,7 +9,7 @@ static bool try_figure(struct hl_buf *out, double value, int decimals, const cha
 {
     size_t start = out->length;
     for (; decimals >= 0; decimals--) {
-        bool is_minus_zero = value <= 0 && -value * pow(10, decimals) < 0.5;
+        bool is_minus_zero = value == 0 || (value < 0 && -value * pow(10, decimals) < 0.5);
         hl_buf_fixed(out, is_minus_zero ? 0 : value, decimals);
         hl_buf_puts(out, suffix);
         if ((int)(out->length - start) <= width)

@@ -130,6 +130,10 @@ double hl_field_value(const struct hl_view *view, struct hl_field field, struct 
 {
     if (field.run != HL_NONE)
         return value_in_run(view, field, item);
+    if (field.kind == HL_FIELD_VALUE) {
+        struct hl_extremes extremes = hl_item_extremes(&view->groups, item, field.measure);
+        return -extremes.least > extremes.most ? extremes.least : extremes.most;
+    }
     /* A run that lacks the item has no figure, unless it has lost the baseline's. */
     bool any_counts = field.kind == HL_FIELD_DELTA &&
                       hl_item_next_run(&view->groups, item, view->baseline) == view->baseline;

@@ -3,9 +3,12 @@
 #include "hotloop/base/text.h"
 #include "hotloop/model/symbol.h"
 #include "hotloop/view/format.h"
+#include "view/cache.h"
 #include "view/kernel_names.h"
 
 #include <stdio.h>
+
+enum { LONG_NAME = 1000 }; /* bytes */
 
 /* No character has more columns than bytes. */
 static bool fits(struct hl_str text, int width)
@@ -25,9 +28,12 @@ static void add_collapsed(struct hl_buf *out, struct hl_str text)
         hl_buf_add(out, hl_str_trim(hl_str_slice(text, 0, end)));
         return;
     }
+    static const bool is_bracket[256] = { ['<'] = true, ['>'] = true, ['('] = true, [')'] = true };
     size_t depth = 0, opened = 0;
     for (size_t i = 0; i < text.length; i++) {
         char c = text.at[i];
+        if (depth && !is_bracket[(unsigned char)c])
+            continue;
         if (depth && (c == '>' || c == ')') && --depth == 0 && i > opened + 1)
             hl_buf_puts(out, "…");
         if (!depth)
@@ -206,6 +212,22 @@ static void add_function(struct hl_buf *out, const struct hl_view *view, hl_row_
     }
 }
 
+/* A name of kilobytes takes longer to shorten than the rest of its line to draw. */
+static void add_long_function(struct hl_buf *out, const struct hl_view *view, hl_row_id row,
+                              struct hl_str name, int width)
+{
+    struct hl_map *shortened = &view->cache->shortened;
+    hl_name known = hl_map_get(shortened, hl_pair(row, width));
+    if (known == HL_NONE) {
+        struct hl_buf text = { 0 };
+        add_function(&text, view, row, name, width);
+        known = *hl_map_slot(shortened, hl_pair(row, width)) =
+            hl_intern(view->tree.names, hl_buf_str(&text));
+        hl_buf_free(&text);
+    }
+    hl_buf_add(out, hl_name_str(view->tree.names, known));
+}
+
 /* Whether the item is a function that stands for its source group. */
 static bool is_joined(const struct hl_view *view, struct hl_item item)
 {
@@ -285,7 +307,8 @@ void hl_format_item(struct hl_buf *out, const struct hl_view *view, struct hl_it
         item.row = HL_NONE;
     struct hl_str name = hl_item_name(&view->groups, item, &scratch);
     if (item.row < view->tree.function_count) {
-        add_function(out, view, item.row, name, width);
+        (name.length > LONG_NAME ? add_long_function : add_function)(out, view, item.row, name,
+                                                                     width);
     } else if (fits(name, width)) {
         hl_buf_add(out, name);
     } else if (item.row == HL_NONE && view->groups.grouping == HL_BY_SCOPE) {

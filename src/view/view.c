@@ -29,6 +29,7 @@ static void forget_all(struct hl_view_cache *cache)
 {
     forget_grouped(cache);
     hl_map_free(&cache->hosts);
+    hl_map_free(&cache->shortened);
     HL_VEC_FREE(&cache->origins);
     cache->origins_of = 0;
     hl_map_free(&cache->region_index);

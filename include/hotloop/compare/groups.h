@@ -79,8 +79,19 @@ double hl_item_value(const struct hl_groups *groups, struct hl_item item, uint32
  * most items are in few. */
 uint32_t hl_item_next_run(const struct hl_groups *groups, struct hl_item item, uint32_t run);
 
-/* The largest figure in any run. */
-double hl_item_largest(const struct hl_groups *groups, struct hl_item item, hl_measure measure);
+/* Of its figures in all runs; unknown if it has none. */
+struct hl_extremes {
+    double least, most;
+};
+
+struct hl_extremes hl_item_extremes(const struct hl_groups *groups, struct hl_item item,
+                                    hl_measure measure);
+
+static inline double hl_item_largest(const struct hl_groups *groups, struct hl_item item,
+                                     hl_measure measure)
+{
+    return hl_item_extremes(groups, item, measure).most;
+}
 
 enum hl_mark {
     HL_CELL_PRESENT = 1 << 0,

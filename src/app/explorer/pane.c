@@ -56,7 +56,6 @@ static bool is_idle(const struct hl_table *table, struct hl_item item, hl_measur
 {
     const struct hl_view *view = table->view;
     const struct hl_event *event = hl_run_figures(&view->tree, 0)->event;
-    bool is_alone = hl_item_largest(&view->groups, item, HL_THREADS) <= 1;
     switch (metric) {
     case HL_THREADS:
         return hl_view_has_one_thread(view);
@@ -73,9 +72,9 @@ static bool is_idle(const struct hl_table *table, struct hl_item item, hl_measur
     case HL_MAX_TIME_PCT:
         return view->has[HL_MAX_TIME];
     case HL_COVERAGE_DEV:
-        return is_alone || view->has[HL_TIME_DEV];
     case HL_TIME_DEV:
-        return is_alone;
+        return (metric != HL_TIME_DEV && view->has[HL_TIME_DEV]) ||
+               hl_item_largest(&view->groups, item, HL_THREADS) <= 1;
     case HL_COUNT:
         return event && event->seconds_per_count > 0;
     case HL_SELF_TIME:
@@ -85,7 +84,8 @@ static bool is_idle(const struct hl_table *table, struct hl_item item, hl_measur
     case HL_SELF_COUNT:
         return view->has[HL_SELF_TIME] || is_in_table(table, HL_FIELD_VALUE, HL_SELF_COVERAGE);
     default:
-        return hl_view_adds(view, metric) && hl_item_largest(&view->groups, item, metric) == 0;
+        return hl_view_adds(view, metric) && !(hl_item_value(&view->groups, item, 0, metric) > 0) &&
+               hl_item_largest(&view->groups, item, metric) == 0;
     }
 }
 
@@ -102,11 +102,13 @@ static bool adds_something(const struct hl_table *table, struct hl_item item, hl
 {
     const struct hl_groups *groups = &table->view->groups;
     hl_measure twin = hl_view_metric(table->view, metric)->twin;
-    double largest =
-        is_other_metric(table, metric) ? hl_item_largest(groups, item, metric) : HL_UNKNOWN;
-    return hl_known(largest) &&
-           (twin >= metric || largest != hl_item_largest(groups, item, twin)) &&
-           (in_full || !is_idle(table, item, metric));
+    uint32_t runs = is_other_metric(table, metric) ? hl_view_runs(table->view) : 0;
+    for (uint32_t run = 0; (run = hl_item_next_run(groups, item, run)) < runs; run++) {
+        double value = hl_item_value(groups, item, run, metric);
+        if (hl_known(value) && (twin >= metric || value != hl_item_value(groups, item, run, twin)))
+            return in_full || !is_idle(table, item, metric);
+    }
+    return false;
 }
 
 /* A line with the field under each run's figure. */
