@@ -69,6 +69,9 @@ struct hl_app {
     void (*waiting)(struct hl_app *app);   /* a key that waits for them, or NULL */
     void (*follow_up)(struct hl_app *app); /* the same for a screen, which no key cancels */
     struct hl_reload *reload;              /* under way, or NULL */
+    struct {
+        uint32_t functions, profiles;
+    } prepared; /* for keys to come, so far */
 };
 
 /* The focused run. */

@@ -1,10 +1,17 @@
-/* What the explorer does between keys: the names that were put off, and then a reload. */
+/* What the explorer does between keys: the names that were put off, what keys will need, and a
+ * reload. */
 #include "app/explorer/explorer.h"
 #include "hotloop/base/stopwatch.h"
 #include "hotloop/model/regions.h"
+#include "hotloop/model/symbol.h"
 
 /* In seconds. Shorter work would only make the last line flicker. */
 static const double shortest_batch = 0.03, worth_telling = 0.1;
+
+static bool has_key(const struct hl_keyboard *keyboard)
+{
+    return keyboard && keyboard->has_key(keyboard->context);
+}
 
 static bool lacks_workers_callers(const struct hl_view *view)
 {
@@ -23,8 +30,7 @@ static bool name_some(struct hl_app *app, double seconds, const struct hl_keyboa
     do {
         is_done = !hl_study_step(app->view.study, HL_NEED_NAMES);
         any |= !is_done;
-    } while (!is_done && hl_seconds_now() - start < seconds &&
-             !(keyboard && keyboard->has_key(keyboard->context)));
+    } while (!is_done && hl_seconds_now() - start < seconds && !has_key(keyboard));
     struct hl_query query = app->view.tree.query;
     any |= is_done && lacks_workers_callers(&app->view);
     query.is_hurried &= !is_done;
@@ -48,6 +54,21 @@ void hl_app_wait(struct hl_app *app, const char *what, void (*then)(struct hl_ap
     hl_app_say(app, "%s: reading names and lines first… Any key cancels.", what);
 }
 
+/* Once, what the first search and the first grouping would otherwise wait for: readable names, and
+ * the costs of each command. */
+static void prepare(struct hl_app *app, const struct hl_keyboard *keyboard)
+{
+    enum { NAMES_AT_ONCE = 1000 };
+    const struct hl_tree *tree = &app->view.tree;
+    while (app->prepared.functions < tree->function_count && !has_key(keyboard)) {
+        size_t end = HL_MIN(app->prepared.functions + NAMES_AT_ONCE, tree->function_count);
+        while (app->prepared.functions < end)
+            hl_readable_name(tree->names, hl_row_node(tree, app->prepared.functions++)->name);
+    }
+    while (app->prepared.profiles < tree->study->profiles.count && !has_key(keyboard))
+        hl_prepare_parts(&tree->figures[app->prepared.profiles++], HL_OF_COMMAND);
+}
+
 /* Steps are many and short, and building the tree is not. A batch of them lasts at least as long as
  * a build, so that building takes at most half of the time. */
 bool hl_app_work(struct hl_app *app, const struct hl_keyboard *keyboard)
@@ -66,6 +87,8 @@ bool hl_app_work(struct hl_app *app, const struct hl_keyboard *keyboard)
         hl_buf_cut(&app->message, 0);
         waiting(app);
     }
+    if (!any && !waiting)
+        prepare(app, keyboard);
     /* Not sooner: a profile cannot be freed while its debug data is being opened. */
     return hl_follow_reload(app) || any || waiting;
 }
