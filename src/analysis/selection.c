@@ -44,6 +44,8 @@ void hl_selection_make(struct hl_selection *selection, const struct hl_groups *g
         }
     }
     for (hl_node_id node = 0; node < own->nodes.count; node++) {
+        if (groups->tree->row_of[profile][node] < groups->tree->function_count)
+            continue;
         hl_node_id parent = own->nodes.at[node].parent;
         if (parent != HL_NONE && selection->part[parent] > 0)
             selection->part[node] = selection->part[parent];

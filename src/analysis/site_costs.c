@@ -123,6 +123,8 @@ bool hl_fetch_code_of(struct hl_study *study, const struct hl_groups *groups, st
     bool grown = false;
     for (uint32_t p = 0; p < study->profiles.count; p++) {
         struct hl_profile *profile = study->profiles.at[p];
+        if (!profile->put_off.fetch_code)
+            continue;
         const struct hl_derived *derived = groups->tree->derived[p];
         size_t nodes = profile->nodes.count, pieces = pieces_in(profile);
         size_t notes = profile->notes.count;

@@ -17,15 +17,17 @@ struct hunt {
     struct hl_source_file *best;
     const char *input;  /* the path of the profile */
     const uint8_t *md5; /* or NULL */
-    int64_t built_at;   /* or 0 */
+    const struct hl_profile *profile;
+    hl_module_id module;
     bool best_was_supplied;
 };
 
 static enum hl_source_state judge(const struct hunt *hunt, const struct hl_source_file *source)
 {
-    if (!hunt->md5)
-        return hunt->built_at && source->modified_at > hunt->built_at ? HL_SOURCE_NEWER
-                                                                      : HL_SOURCE_TRUSTED;
+    if (!hunt->md5) {
+        int64_t built_at = hl_date_of_build(hunt->profile, hunt->module);
+        return built_at && source->modified_at > built_at ? HL_SOURCE_NEWER : HL_SOURCE_TRUSTED;
+    }
     MD5_CTX context;
     uint8_t md5[MD5_DIGEST_LENGTH];
     MD5Init(&context);
@@ -89,7 +91,8 @@ static bool read_text(struct hl_buf *text, const char *path, size_t size)
 static bool read_source(struct hl_source_file *source, const char *path)
 {
     struct stat status;
-    char *absolute = realpath(path, NULL);
+    /* Most candidates do not exist, and realpath() asks the file system about each directory. */
+    char *absolute = access(path, F_OK) == 0 ? realpath(path, NULL) : NULL;
     if (!absolute || stat(absolute, &status) != 0) {
         source->obstacle = errno == EACCES ? "cannot be read" : NULL;
     } else if (!S_ISREG(status.st_mode)) {
@@ -197,7 +200,8 @@ static struct hunt start_hunt(struct hl_source_file *best, const struct hl_profi
     return (struct hunt){ .best = best,
                           .input = hl_name_text(profile->names, profile->path),
                           .md5 = hl_checksum_of(profile, module, file),
-                          .built_at = hl_date_of_build(profile, module) };
+                          .profile = profile,
+                          .module = module };
 }
 
 static void finish_hunt(struct hunt *hunt, struct hl_str recorded,

@@ -65,7 +65,7 @@ static inline uint32_t add_stack(struct hl_stacks *stacks, uint32_t caller, hl_r
 }
 
 /* Below one that has a callee. Most have just that, so only the later ones are indexed. */
-static uint32_t find_stack(struct merger *merger, uint32_t caller, hl_row_id row)
+static inline uint32_t find_stack(struct merger *merger, uint32_t caller, hl_row_id row)
 {
     struct hl_stacks *stacks = merger->stacks;
     uint32_t id = stacks->all.at[caller].first_callee;
@@ -168,7 +168,8 @@ void hl_stacks_make(struct hl_stacks *stacks, const struct hl_tree *tree, enum h
     add_stack(stacks, HL_NONE, HL_NONE);
     for (uint32_t run = 0; run < tree->study->runs.count; run++) {
         const struct hl_run *own = &tree->study->runs.at[run];
-        for (uint32_t i = 0; i < own->profile_count && hl_run_has_stacks(tree, run); i++)
+        uint32_t count = hl_run_has_stacks(tree, run) ? own->profile_count : 0;
+        for (uint32_t i = 0; i < count; i++)
             merge_profile(&merger, run, own->first_profile + i);
     }
     hl_index_free(&merger.index);

@@ -25,16 +25,19 @@ static bool same_letters(const char *a, const char *b, size_t length)
 
 typedef unsigned char block __attribute__((vector_size(16)));
 
-/* Whether any of a block's worth of places starts and ends as the needle does, but for `ignored`.
- */
-static inline bool has_likely_place(const char *at, struct hl_str needle, unsigned char ignored)
+/* Whether any of so many blocks of places starts and ends as the needle does, but for `ignored`. */
+static inline bool has_likely_place(const char *at, size_t blocks, struct hl_str needle,
+                                    unsigned char ignored)
 {
-    block firsts, lasts;
-    uint64_t halves[2];
-    memcpy(&firsts, at, sizeof firsts);
-    memcpy(&lasts, at + needle.length - 1, sizeof lasts);
     unsigned char first = needle.at[0], last = needle.at[needle.length - 1];
-    block fits = (block)((((firsts ^ first) | (lasts ^ last)) | ignored) == ignored);
+    block firsts, lasts, fits = { 0 };
+    uint64_t halves[2];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < blocks; i++, at += sizeof(block)) {
+        memcpy(&firsts, at, sizeof firsts);
+        memcpy(&lasts, at + needle.length - 1, sizeof lasts);
+        fits |= (block)((((firsts ^ first) | (lasts ^ last)) | ignored) == ignored);
+    }
     memcpy(halves, &fits, sizeof halves);
     return halves[0] | halves[1];
 }
@@ -47,9 +50,13 @@ static inline size_t find_by_ends(struct hl_str text, struct hl_str needle, bool
         return needle.length ? HL_NOT_FOUND : 0;
     size_t places = text.length - needle.length + 1;
     for (size_t start = 0; start < places; start += sizeof(block)) {
+        enum { STRIDE = 4 }; /* blocks */
+        while (start % (STRIDE * sizeof(block)) == 0 && places - start > STRIDE * sizeof(block) &&
+               !has_likely_place(text.at + start, STRIDE, needle, ignored))
+            start += STRIDE * sizeof(block);
         /* The last block overlaps the one before it. */
         if (places >= sizeof(block) &&
-            !has_likely_place(text.at + HL_MIN(start, places - sizeof(block)), needle, ignored))
+            !has_likely_place(text.at + HL_MIN(start, places - sizeof(block)), 1, needle, ignored))
             continue;
         for (size_t i = start; i < HL_MIN(start + sizeof(block), places); i++) {
             if ((text.at[i] | ignored) == (needle.at[0] | ignored) &&

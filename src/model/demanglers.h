@@ -11,4 +11,6 @@ bool hl_demangle_rust(struct hl_buf *out, struct hl_str symbol);
 /* A module procedure of gfortran, flang, Intel or Cray, as module::procedure. */
 bool hl_demangle_fortran(struct hl_buf *out, struct hl_str symbol);
 
+enum { HL_RUST_HASH_LENGTH = sizeof "::h0123456789abcdef" - 1 };
+
 #endif

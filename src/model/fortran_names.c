@@ -92,8 +92,7 @@ bool hl_demangle_fortran(struct hl_buf *out, struct hl_str symbol)
         return read_gfortran(out, symbol);
     if (hl_str_eat(&symbol, "_Q"))
         return read_flang(out, symbol);
-    return (hl_str_ends(symbol, "_") || hl_str_has(symbol, "_.") || hl_str_has(symbol, "_@")) &&
-           (read_cray(out, symbol) || read_intel(out, symbol));
+    return read_cray(out, symbol) || read_intel(out, symbol);
 }
 
 bool hl_may_be_intel_module_procedure(struct hl_str symbol)

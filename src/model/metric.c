@@ -130,15 +130,17 @@ static bool find_further(const struct hl_metrics *metrics, struct hl_str id, hl_
 
 bool hl_measure_parse(const struct hl_metrics *metrics, struct hl_str id, hl_measure *measure)
 {
-    for (hl_measure candidate = 0; candidate < HL_MEASURES; candidate++) {
-        const struct hl_metric_info *info = &hl_metric_infos[hl_measure_metric(candidate)];
-        enum hl_stat stat = hl_measure_stat(candidate);
+    for (enum hl_metric metric = 0; id.length && metric < HL_METRICS; metric++) {
+        const struct hl_metric_info *info = &hl_metric_infos[metric];
         struct hl_str rest = id;
-        if (hl_str_eat(&rest, info->id) &&
-            (stat == HL_PLAIN || (info->has_spread && hl_str_eat(&rest, "_"))) &&
-            hl_str_is(rest, hl_stat_name(stat))) {
-            *measure = candidate;
-            return true;
+        if (id.at[0] != info->id[0] || !hl_str_eat(&rest, info->id))
+            continue;
+        bool has_stat = info->has_spread && hl_str_eat(&rest, "_");
+        for (enum hl_stat stat = has_stat; stat < (has_stat ? HL_STATS : 1); stat++) {
+            if (hl_str_is(rest, hl_stat_name(stat))) {
+                *measure = hl_measure_of(metric, stat);
+                return true;
+            }
         }
     }
     return metrics && find_further(metrics, id, measure);

@@ -118,7 +118,8 @@ bool hl_profile_step(struct hl_profile *profile, enum hl_need need)
 {
     bool did =
         profile->put_off.step && profile->put_off.step(profile->put_off.context, profile, need);
-    profile->edition += did;
+    if (did)
+        profile->edition++;
     hl_check_memory();
     return did;
 }

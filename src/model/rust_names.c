@@ -437,16 +437,15 @@ static bool read_legacy(struct hl_buf *out, struct hl_str text)
 
 bool hl_demangle_rust(struct hl_buf *out, struct hl_str symbol)
 {
-    enum { HASH_LENGTH = sizeof "::h0123456789abcdef" - 1 };
     if (hl_str_eat(&symbol, "_R"))
         return read_v0(out, symbol);
     if (hl_str_eat(&symbol, "_ZN"))
         return hl_str_has(symbol, "17h") && read_legacy(out, symbol);
-    if (symbol.length <= HASH_LENGTH)
+    if (symbol.length <= HL_RUST_HASH_LENGTH)
         return false;
-    struct hl_str hash = hl_str_from(symbol, symbol.length - HASH_LENGTH);
+    struct hl_str hash = hl_str_from(symbol, symbol.length - HL_RUST_HASH_LENGTH);
     if (!hl_str_eat(&hash, "::") || !is_hash(hash))
         return false;
-    add_unescaped(out, hl_str_slice(symbol, 0, symbol.length - HASH_LENGTH));
+    add_unescaped(out, hl_str_slice(symbol, 0, symbol.length - HL_RUST_HASH_LENGTH));
     return true;
 }

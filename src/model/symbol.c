@@ -84,7 +84,7 @@ static size_t digits_at_end(struct hl_str text)
 }
 
 /* Takes a mark and the number after it off the end. */
-static bool eat_numbered(struct hl_str *text, const char *mark)
+static inline bool eat_numbered(struct hl_str *text, const char *mark)
 {
     size_t digits = digits_at_end(*text);
     text->length -= digits;
@@ -125,8 +125,17 @@ static bool read_any(struct hl_buf *out, struct hl_str symbol)
     return hl_str_starts(symbol, "_Z") ? read_cxx(out, symbol) : hl_demangle_fortran(out, symbol);
 }
 
+/* Every scheme leaves one of these marks, and a search asks about a million names without any. */
+static bool may_be_mangled(struct hl_str name)
+{
+    return name.at[0] == '_' || name.at[name.length - 1] == '_' || strpbrk(name.at, "$.@") ||
+           (name.length > HL_RUST_HASH_LENGTH && name.at[name.length - HL_RUST_HASH_LENGTH] == ':');
+}
+
 static hl_name work_out_readable(struct hl_names *names, hl_name symbol)
 {
+    if (!may_be_mangled(hl_name_str(names, symbol)))
+        return symbol;
     struct hl_buf respelled = { 0 }, readable = { 0 };
     if (hl_name_str(names, symbol).length < LONGEST_MANGLED &&
         hl_respell_region(&respelled, hl_name_str(names, symbol)))
@@ -200,7 +209,7 @@ static struct hl_str take_suffix(struct hl_str *name)
 static size_t past_operator(struct hl_str name, size_t at)
 {
     struct hl_str rest = hl_str_from(name, at);
-    if ((at && hl_is_word_character(name.at[at - 1])) || !hl_str_eat(&rest, "operator") ||
+    if (!hl_str_eat(&rest, "operator") || (at && hl_is_word_character(name.at[at - 1])) ||
         (rest.length && hl_is_word_character(rest.at[0])))
         return at;
     if (!hl_str_eat(&rest, "()")) {
@@ -245,12 +254,18 @@ static struct hl_str without_impl(struct hl_str scope)
 
 struct hl_name_parts hl_split_name(struct hl_str readable)
 {
+    enum { ANYWHERE = 1, OUTSIDE = 2 }; /* of brackets, in which most of a long name lies */
+    static const uint8_t is_mark[256] = {
+        ['o'] = ANYWHERE, ['('] = ANYWHERE, [')'] = ANYWHERE, ['<'] = ANYWHERE,
+        ['>'] = ANYWHERE, ['['] = ANYWHERE, [']'] = ANYWHERE, ['{'] = ANYWHERE,
+        ['}'] = ANYWHERE, [':'] = OUTSIDE,  [' '] = OUTSIDE
+    };
     struct hl_name_parts parts = { .suffix = take_suffix(&readable) };
     size_t start = 0, base = 0, arguments = readable.length;
     int depth = 0;
     for (size_t i = 0; i < readable.length; i++) {
         char c = readable.at[i];
-        if (c != 'o' && hl_is_word_character(c))
+        if (!(is_mark[(unsigned char)c] & (depth ? ANYWHERE : ~0)))
             continue;
         size_t past = c == 'o' ? past_operator(readable, i) : i;
         if (past > i) {
@@ -297,6 +312,8 @@ bool hl_is_parallel_body(struct hl_str name)
         if (hl_str_has(name, suffixes[i]))
             return true;
     }
-    return host_in_nvhpc_region(name).length || hl_str_has(name, "cray$mt") ||
-           hl_str_has(name, "__par_region") || hl_str_has(name, "__par_loop");
+    return host_in_nvhpc_region(name).length ||
+           (hl_str_find_byte(name, '$') != HL_NOT_FOUND && hl_str_has(name, "cray$mt")) ||
+           (hl_str_has(name, "__par") &&
+            (hl_str_has(name, "__par_region") || hl_str_has(name, "__par_loop")));
 }

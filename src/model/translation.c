@@ -147,7 +147,8 @@ static void translate_sites(const struct work *work)
         if (*known == HL_NONE) {
             *known = (hl_site_id)work->into->sites.count;
             HL_PUSH(&work->into->sites, site);
-            *hl_map_slot(&work->dictionary->addresses, address) = site.node;
+            if (site.offset)
+                *hl_map_slot(&work->dictionary->addresses, address) = site.node;
         }
         work->ids->sites[id] = *known;
     }

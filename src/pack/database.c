@@ -1,5 +1,7 @@
 #include "pack/database.h"
 
+#include "hotloop/base/number.h"
+
 #include <endian.h>
 
 /* Places in SQLite's header. */
@@ -20,7 +22,9 @@ enum { LONGEST_STATEMENT = 64 << 10, LARGEST_SPARE = 1 << 20 };
 
 struct pack_database {
     sqlite3 *connection;
+    struct hl_str bytes; /* that it reads */
     uint32_t version;
+    uint64_t roots[PACK_TABLES];               /* the first page of each, from 1 */
     sqlite3_stmt *list, *selects[PACK_TABLES]; /* each is prepared when it is first needed */
     pack_row_taker *take;                      /* during a scan */
     void *context;
@@ -117,9 +121,25 @@ static int prepare_select(struct pack_database *database, enum pack_table_id tab
     return status;
 }
 
+static uint64_t page_size_of(struct hl_str bytes)
+{
+    return header_field(bytes, PAGE_SIZE_AT) >> 16;
+}
+
+/* Half of a pack's tables have no rows, and a query takes longer to prepare than a small one to
+ * read. Such a table is one leaf, without free blocks or cells. */
+static bool is_empty(const struct pack_database *database, enum pack_table_id table)
+{
+    uint64_t start = (database->roots[table] - 1) * page_size_of(database->bytes);
+    return hl_str_equal(hl_str_slice(hl_str_from(database->bytes, start), 0, 5),
+                        HL_STR("\x0d\0\0\0\0"));
+}
+
 int hl_pack_database_scan(struct pack_database *database, enum pack_table_id table,
                           pack_row_taker *take, void *context)
 {
+    if (is_empty(database, table))
+        return SQLITE_OK;
     int status = database->selects[table] ? SQLITE_OK : prepare_select(database, table);
     if (status != SQLITE_OK)
         return status;
@@ -165,19 +185,25 @@ static int list_schema(struct pack_database *database, struct hl_buf *out)
     return status;
 }
 
-static bool has_table(const struct pack_database *database, enum pack_table_id table)
+/* Those that are altered stay without. */
+static void find_roots(struct pack_database *database)
 {
     struct hl_str rest = hl_buf_str(&database->schema), name, sql, page;
     struct hl_buf definition = { 0 };
-    bool found = false;
-    hl_pack_definition(&definition, table, database->version);
     while (hl_str_next_field(&rest, '\0', &name) && hl_str_next_field(&rest, '\0', &sql) &&
            hl_str_next_field(&rest, '\0', &page)) {
-        if (hl_str_is(name, hl_pack_table(table)->name))
-            found = hl_str_equal(sql, hl_buf_str(&definition));
+        enum pack_table_id table = 0;
+        while (table < PACK_TABLES && strcmp(name.at, hl_pack_table(table)->name) != 0)
+            table++;
+        if (table == PACK_TABLES)
+            continue;
+        hl_buf_cut(&definition, 0);
+        hl_pack_definition(&definition, table, database->version);
+        if (!hl_str_equal(sql, hl_buf_str(&definition)) ||
+            !hl_parse_uint(page, &database->roots[table]))
+            database->roots[table] = 0;
     }
     hl_buf_free(&definition);
-    return found;
 }
 
 /* Users may add tables, views and indexes of their own. */
@@ -189,8 +215,9 @@ static bool check_tables(struct pack_database *database, const char *name, struc
     if (status != SQLITE_DONE)
         return hl_fail(err, "%s: damaged pack: it is cut short or overwritten (%s)", name,
                        sqlite3_errstr(status));
+    find_roots(database);
     for (enum pack_table_id table = 0; table < PACK_TABLES; table++) {
-        if (PACK_IS_IN(hl_pack_table(table), database->version) && !has_table(database, table))
+        if (PACK_IS_IN(hl_pack_table(table), database->version) && !database->roots[table])
             return hl_fail(err, "%s: damaged pack: table %s is missing or altered", name,
                            hl_pack_table(table)->name);
     }
@@ -213,9 +240,8 @@ static void free_database(struct pack_database *database)
 /* A copy has room to spare, so its header must tell where it ends. */
 static bool suits_a_spare(struct hl_str bytes)
 {
-    uint64_t page_size = header_field(bytes, PAGE_SIZE_AT) >> 16;
     return bytes.length <= LARGEST_SPARE &&
-           page_size * header_field(bytes, PAGE_COUNT_AT) == bytes.length;
+           page_size_of(bytes) * header_field(bytes, PAGE_COUNT_AT) == bytes.length;
 }
 
 /* A new change counter tells SQLite that the pages it holds are stale, as if another process had
@@ -295,6 +321,7 @@ struct pack_database *hl_pack_database_open(struct hl_str bytes, const char *nam
         copy_in(database, bytes);
         bytes = (struct hl_str){ database->copy, database->capacity };
     }
+    database->bytes = bytes;
     int status = connect_to(database, bytes);
     if (status != SQLITE_OK)
         hl_fail(err, "%s: %s", name, sqlite3_errstr(status));

@@ -62,8 +62,8 @@ struct subject {
 
 /* The first of its name. */
 struct function {
-    hl_node_id node;
-    uint32_t index; /* in the call graph, or HL_NONE */
+    hl_node_id node; /* HL_NONE if there is none */
+    uint32_t index;  /* in the call graph, or HL_NONE */
 };
 
 struct gprof {
@@ -71,15 +71,14 @@ struct gprof {
     struct hl_profile *profile;
     HL_VEC(struct subject) flat, subjects; /* of the flat profile, `with_callees` is not set */
     HL_VEC(struct hl_edge) edges;
-    HL_VEC(struct hl_edge) inward; /* as the callee's block lists them */
-    size_t block_start;            /* in `inward`, whose rows from here on await their callee */
-    HL_VEC(struct function) functions;
-    struct hl_map names;           /* to their functions */
-    struct hl_map namesakes;       /* the sites of the others, by name and index */
-    hl_node_id caller;             /* the subject whose callees come next, or HL_NONE */
-    struct hl_gprof_flat_row last; /* whose texts are gone */
-    double graph_total;            /* by its granularity line, or unknown */
-    double total_by_share;         /* by its first block, or unknown */
+    HL_VEC(struct hl_edge) inward;     /* as the callee's block lists them */
+    size_t block_start;                /* in `inward`, whose rows from here on await their callee */
+    HL_VEC(struct function) functions; /* by name */
+    struct hl_map namesakes;           /* the sites of the others, by name and index */
+    hl_node_id caller;                 /* the subject whose callees come next, or HL_NONE */
+    struct hl_gprof_flat_row last;     /* whose texts are gone */
+    double graph_total;                /* by its granularity line, or unknown */
+    double total_by_share;             /* by its first block, or unknown */
     double listed_percent, percent_rounding;
     bool in_kilocycles, by_line;
     struct hl_strays strays;
@@ -87,13 +86,12 @@ struct gprof {
 
 static struct function *function_named(struct gprof *gprof, hl_name name)
 {
-    uint32_t *at = hl_map_slot(&gprof->names, name);
-    if (*at == HL_NONE) {
-        *at = (uint32_t)gprof->functions.count;
-        hl_node_id node = hl_add_node(gprof->profile, hl_function_node(HL_NONE, name));
-        HL_PUSH(&gprof->functions, (struct function){ node, HL_NONE });
-    }
-    return &gprof->functions.at[*at];
+    while (gprof->functions.count <= name)
+        HL_PUSH(&gprof->functions, (struct function){ HL_NONE, HL_NONE });
+    struct function *function = &gprof->functions.at[name];
+    if (function->node == HL_NONE)
+        function->node = hl_add_node(gprof->profile, hl_function_node(HL_NONE, name));
+    return function;
 }
 
 static hl_site_id site_of(struct gprof *gprof, const struct hl_gprof_name *name)
@@ -379,6 +377,7 @@ static void fill_profile(struct gprof *gprof)
 
 static bool read_gprof(struct hl_source *source, struct hl_builder *builder, struct hl_error *err)
 {
+    enum { FLAT_NAME_COLUMN = 54 }; /* as a rule */
     struct gprof gprof = { .source = source,
                            .profile = hl_builder_begin(builder, HL_STR("")),
                            .caller = HL_NONE,
@@ -389,6 +388,7 @@ static bool read_gprof(struct hl_source *source, struct hl_builder *builder, str
     for (struct hl_str line; ok && hl_source_next_nonblank_line(source, &line);) {
         struct hl_gprof_flat_row flat;
         struct hl_gprof_graph_row graph;
+        hl_names_expect(builder->names, hl_str_from(line, FLAT_NAME_COLUMN));
         line = hl_str_trim(hl_clean_line(line, &scratch));
         if (hl_gprof_parse_flat_row(line, &flat))
             ok = take_flat_row(&gprof, &flat, err);
@@ -405,7 +405,6 @@ static bool read_gprof(struct hl_source *source, struct hl_builder *builder, str
     HL_VEC_FREE(&gprof.edges);
     HL_VEC_FREE(&gprof.inward);
     HL_VEC_FREE(&gprof.functions);
-    hl_map_free(&gprof.names);
     hl_map_free(&gprof.namesakes);
     return ok;
 }

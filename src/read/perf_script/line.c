@@ -170,12 +170,11 @@ void hl_script_parse_bare_sample(struct hl_str line, struct hl_script_sample *sa
 /* The text without the fields that can follow a frame: its instruction, registers or branches. */
 static struct hl_str without_later_fields(struct hl_str text)
 {
-    text = hl_str_slice(
-        text, 0,
-        HL_MIN(hl_str_find(text, HL_STR(" ilen: ")), hl_str_find(text, HL_STR(" insn: "))));
-    size_t open = HL_MIN(hl_str_find(text, HL_STR(" (/")), hl_str_find(text, HL_STR(" ([")));
-    if (hl_str_ends(text, ")") || open == HL_NOT_FOUND)
+    text = hl_str_slice(text, 0, hl_str_find(text, HL_STR(" insn: ")));
+    text = hl_str_slice(text, 0, hl_str_find(text, HL_STR(" ilen: ")));
+    if (hl_str_ends(text, ")"))
         return text;
+    size_t open = HL_MIN(hl_str_find(text, HL_STR(" (/")), hl_str_find(text, HL_STR(" ([")));
     size_t close = hl_str_find(hl_str_from(text, open), HL_STR(") "));
     return close == HL_NOT_FOUND ? text : hl_str_slice(text, 0, open + close + 1);
 }
