@@ -130,9 +130,7 @@ static void reach_first_screen(void *context)
 int main(void)
 {
     struct scratch scratch = { 0 };
-    bench_title("%d runs of %d functions", RUNS, FUNCTIONS);
-    time_many_runs(&scratch);
-
+    /* This comes first, while the process is small and so quick to fork. */
     bench_title("Two recordings of 400,000 samples, against perf diff");
     unsetenv("DEBUGINFOD_URLS");
     if (record_two_builds(&scratch)) {
@@ -141,6 +139,9 @@ int main(void)
         bench_race("the complete tree, in batch", "8x",
                    time_to_compare(&scratch, HOTLOOP " report"), perfs);
     }
+
+    bench_title("%d runs of %d functions", RUNS, FUNCTIONS);
+    time_many_runs(&scratch);
     scratch_free(&scratch);
     return 0;
 }

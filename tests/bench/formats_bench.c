@@ -64,7 +64,7 @@ static void write_gprof(FILE *file, struct random *random)
 {
     unsigned row = (unsigned)++random->seed;
     fprintf(file, "  0.01 %9.2f     0.01 %8u     0.00     0.00  ocean::grid<%u>::sweep(int)\n",
-            row / 100.0, row, row % FUNCTIONS);
+            row / 100.0, row, row);
 }
 
 static void write_vtune(FILE *file, struct random *random)

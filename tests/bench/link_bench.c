@@ -14,7 +14,7 @@
 static const double bytes_per_second = 56000.0 / 8, one_way_seconds = 0.1;
 static const double key_interval = 1.0 / 30, quiet_seconds = 0.6;
 
-enum { HELD_KEYS = 90 };
+enum { HELD_KEYS = 90, PHASES = 3 };
 
 /* Bytes on their way in one direction. */
 struct line {
@@ -111,7 +111,7 @@ int main(void)
                  { "a page down, held for 3 s", " " },
                  { "next metric, held for 3 s", "m" } };
     const struct shape shape = {
-        .functions = 5000, .modules = 9, .threads = 4, .stacks = 5000, .depth = 3
+        .functions = 6000, .modules = 9, .threads = 4, .stacks = 6000, .depth = 3
     };
     struct scratch scratch = { 0 };
     struct link link = { 0 };
@@ -125,7 +125,10 @@ int main(void)
     double screen = hold(&link, "\f", 1);
     bench_line("one whole screen", "", "%.2f s", screen);
     for (size_t i = 0; i < HL_COUNT_OF(held); i++) {
-        double seconds = hold(&link, held[i].key, HELD_KEYS);
+        /* It depends on where between two screens the last key falls, so that is varied. */
+        double seconds = 0;
+        for (int more = 0; more < PHASES; more++)
+            seconds += hold(&link, held[i].key, HELD_KEYS + 3 * more) / PHASES;
         bench_line(held[i].what, "about 1x", "%.2f s, %.1fx a whole screen", seconds,
                    seconds / screen);
     }

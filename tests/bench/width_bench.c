@@ -5,6 +5,9 @@
 #include "support/imaginary.h"
 #include "support/packs.h"
 
+#include <limits.h>
+#include <stdio.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -109,14 +112,17 @@ static const struct subject subjects[] = {
       .grown = { .functions = 5000, .stacks = 5000 }, .runs = 1 },
 };
 
-/* Either keys, of which the slowest counts, or a command, or with neither the first screen. */
+enum { FIRST_SCREEN, WORK };
+
+/* After those two, either keys, of which the slowest counts, or a command. */
 static const struct task {
     const char *what, *keys, *command;
-    bool may_refuse; /* an input that lacks what it needs */
+    bool may_refuse; /* an input that lacks what it needs. Keys then stop at the first */
 } tasks[] = {
-    { .what = "first screen" },
+    [FIRST_SCREEN] = { .what = "first screen" },
+    [WORK] = { .what = "then, unseen" },
     { "move", .keys = "j k PgDn PgUp ^D ^U G g p j ^L" },
-    { "fold", .keys = "Enter Enter Right Left e H C" },
+    { "fold", .keys = "g e Enter Enter Right Left H C" },
     { "unfold all", .keys = "E PgDn G C" },
     { "search", .keys = "/ r e l Enter n N / z z Enter" },
     { "filter", .keys = "\\ r e l Enter Esc d d L 1 Enter" },
@@ -127,14 +133,14 @@ static const struct task {
     { "compare", .keys = "Tab Shift-Tab 2 b D j D j" },
     { "findings, info", .keys = "s j q i G q w q h q" },
     { "source", .keys = "H a j" },
-    { "threads", .keys = "T j G > t Enter" },
-    { "calls", .keys = "c j Enter j e" },
-    { "flame graph", .keys = "F j Right Enter" },
-    { "timeline", .keys = "z Right Space Right Enter" },
+    { "threads", .keys = "T j G > t Enter", .may_refuse = true },
+    { "calls", .keys = "c j Enter j e", .may_refuse = true },
+    { "flame graph", .keys = "F j Right Enter", .may_refuse = true },
+    { "timeline", .keys = "z Right Space Right Enter", .may_refuse = true },
     { "inlined, MPI", .keys = "X X X W W" },
-    { "calls, search", .keys = "c / 9 9 Enter n N I E F t t" },
+    { "calls, search", .keys = "c / 9 9 Enter n N I E F t t", .may_refuse = true },
     { "source, closer", .keys = "H w q a a a n / f Enter t" },
-    { "narrow, widen", .keys = "T Enter z Right Enter Esc Esc" },
+    { "narrow, widen", .keys = "T Enter z Right Enter Esc Esc", .may_refuse = true },
     { "save", .keys = "P Enter" },
     { "reload", .keys = "R" },
     { "report", .command = "report" },
@@ -226,20 +232,60 @@ static double time_first_screen(struct trial *trial)
     return cpu_seconds_now() - start;
 }
 
-static double time_slowest_key(struct explorer *explorer, const char *keys)
+static double time_work(struct explorer *explorer)
+{
+    double start = cpu_seconds_now();
+    while (hl_app_work(explorer->app, NULL))
+        continue;
+    return cpu_seconds_now() - start;
+}
+
+/* Unknown if the first key is refused: the others would act on the tree instead. */
+static double time_slowest_key(struct explorer *explorer, const struct task *task)
 {
     double slowest = 0;
-    for (struct hl_str rest = hl_str_of(keys), word; hl_str_next_word(&rest, &word);) {
+    bool must_open = task->may_refuse;
+    for (struct hl_str rest = hl_str_of(task->keys), word; hl_str_next_word(&rest, &word);) {
         const char *key = hl_arena_copy(&explorer->fixture.scratch.texts, word.at, word.length);
         double start = cpu_seconds_now();
-        after_keys(explorer, key);
+        const char *screen = after_keys(explorer, key);
         slowest = fmax(slowest, cpu_seconds_now() - start);
+        if (must_open && hl_str_starts(hl_str_of(screen), "hotloop "))
+            return HL_UNKNOWN;
+        must_open = false;
     }
     return slowest;
 }
 
-/* In a child, so that each task starts from the first screen with nothing worked out yet. */
-static double time_keys(struct trial *trial, const char *keys)
+/* Takes the page faults that follow a fork, which the real program does not have: those of sharing
+ * its memory with the parent, and those of the code that draws. */
+static void settle_after_fork(struct explorer *explorer)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char line[PATH_MAX], access[5];
+    for (char *start, *end; maps && fgets(line, sizeof line, maps);) {
+        if (sscanf(line, "%p-%p %4s", (void **)&start, (void **)&end, access) != 3 ||
+            strcmp(access, "rw-p") != 0)
+            continue;
+        size_t pages = (size_t)(end - start) / page;
+        unsigned char *is_there = HL_NEW(unsigned char, pages);
+        mincore(start, pages * page, is_there);
+        for (size_t i = 0; i < pages; i++) {
+            volatile char *byte = start + i * page;
+            if (is_there[i] & 1)
+                *byte = *byte;
+        }
+        free(is_there);
+    }
+    if (maps)
+        fclose(maps);
+    screen_of(explorer);
+}
+
+/* In a child, so that each task starts from the first screen, with nothing that other keys worked
+ * out. */
+static double time_keys(struct trial *trial, const struct task *task)
 {
     int ends[2];
     double seconds;
@@ -249,7 +295,8 @@ static double time_keys(struct trial *trial, const char *keys)
     if (child == 0) {
         if (chdir(scratch_path(&trial->explorer->fixture.scratch, "")) != 0)
             hl_fatal("cannot enter the scratch directory");
-        seconds = time_slowest_key(trial->explorer, keys);
+        settle_after_fork(trial->explorer);
+        seconds = time_slowest_key(trial->explorer, task);
         _exit(write(ends[1], &seconds, sizeof seconds) != sizeof seconds);
     }
     close(ends[1]);
@@ -291,10 +338,11 @@ static void time_tasks(const struct subject *subject, enum size size, double sec
         if (!hl_known(seconds[i]) && !tasks[i].may_refuse)
             hl_fatal("a command refused its input");
     }
+    seconds[FIRST_SCREEN] = time_first_screen(&trial);
+    seconds[WORK] = time_work(trial.explorer);
     for (size_t i = 0; i < TASKS; i++) {
-        if (!tasks[i].command)
-            seconds[i] =
-                tasks[i].keys ? time_keys(&trial, tasks[i].keys) : time_first_screen(&trial);
+        if (tasks[i].keys)
+            seconds[i] = time_keys(&trial, &tasks[i]);
     }
     end_trial(&trial);
 }
