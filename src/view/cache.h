@@ -27,7 +27,7 @@ struct hl_view_cache {
     struct hl_map hottest; /* by group: the row of hl_view_hottest_child */
     struct hl_map subtotal_index;
     HL_VEC(double) subtotals;
-    HL_VEC(hl_row_id) passing; /* the functions that show, once there is a subtotal */
+    HL_VEC(hl_row_id) passing; /* the functions that show, once they are counted */
 };
 
 #endif

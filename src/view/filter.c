@@ -126,7 +126,6 @@ void hl_filter_apply(struct hl_filter *filter, const struct hl_tree *tree, bool 
     filter->sought = HL_NONE;
     free(filter->shown);
     filter->shown = picks_functions(filter) ? HL_NEW(bool, tree->function_count) : NULL;
-    filter->shown_count = filter->shown ? 0 : tree->function_count;
     bool by_module = choice_is_set(&filter->modules);
     bool by_category = choice_is_set(&filter->categories);
     struct hl_wanted wanted = hl_wanted_of(hl_buf_str(&filter->text));
@@ -137,7 +136,6 @@ void hl_filter_apply(struct hl_filter *filter, const struct hl_tree *tree, bool 
             (!by_category || category_shows(filter, tree, row)) &&
             (!wanted.text.length || hl_row_holds(tree, row, &wanted, &scratch)) &&
             (!filter->match || name_matches(filter, hl_row_name(tree, row, &scratch)));
-        filter->shown_count += filter->shown[row];
     }
     hl_buf_free(&scratch);
 }

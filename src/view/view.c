@@ -169,12 +169,16 @@ void hl_view_refilter(struct hl_view *view)
     forget_filtered(view->cache);
 }
 
-static void list_passing(struct hl_view *view)
+size_t hl_view_count_shown(struct hl_view *view)
 {
-    for (hl_row_id row = 0; row < view->tree.function_count; row++) {
+    struct hl_view_cache *cache = view->cache;
+    size_t unseen = cache->passing.at ? 0 : view->tree.function_count;
+    HL_RESERVE(&cache->passing, 1);
+    for (hl_row_id row = 0; row < unseen; row++) {
         if (hl_filter_shows(&view->filter, &view->groups, (struct hl_item){ HL_NONE, row }))
-            HL_PUSH(&view->cache->passing, row);
+            HL_PUSH(&cache->passing, row);
     }
+    return cache->passing.count;
 }
 
 double hl_view_subtotal(struct hl_view *view, uint32_t run, hl_measure measure)
@@ -182,14 +186,13 @@ double hl_view_subtotal(struct hl_view *view, uint32_t run, hl_measure measure)
     struct hl_view_cache *cache = view->cache;
     if (!hl_view_adds(view, measure))
         return HL_UNKNOWN;
-    if (!cache->subtotals.count)
-        list_passing(view);
+    size_t count = hl_view_count_shown(view);
     uint32_t *at = hl_map_slot(&cache->subtotal_index, hl_pair(run, measure));
     if (*at == HL_NONE) {
         double sum = HL_UNKNOWN;
-        HL_EACH (const hl_row_id, row, &cache->passing) {
-            double value =
-                hl_item_value(&view->groups, (struct hl_item){ HL_NONE, *row }, run, measure);
+        for (size_t i = 0; i < count; i++) {
+            double value = hl_item_value(
+                &view->groups, (struct hl_item){ HL_NONE, cache->passing.at[i] }, run, measure);
             sum = hl_known(value) ? hl_known_or(sum, 0) + value : sum;
         }
         *at = (uint32_t)cache->subtotals.count;

@@ -45,6 +45,27 @@ static void the_pane_has_the_other_metrics_in_the_same_columns(void **state)
     assert_lacks(explore(*state, 80, 12), "coverage %");
 }
 
+/* Its loop is in the shorter run only. */
+static void the_pane_has_own_time_if_it_differs_in_any_run(void **state)
+{
+    struct explorer *explorer = *state;
+    given_run(explorer, "long.txt", 9, 0);
+    given_text(&explorer->fixture, "| Name | Module | Coverage (%) | Time (s) | Nb Threads |\n"
+                                   "| ▼solve | heat | 100 | 4.00 | 4 |\n"
+                                   "| ○Loop 1 - a.c:2-3 - heat | heat | 75 | 3.00 | 4 |\n");
+    explore(explorer, 80, 30);
+    assert_string_equal(line_with(explorer, after_keys(explorer, "g"), "own time"),
+                        "own time (s) 9.00 1.00");
+}
+
+static void the_checklist_counts_the_functions_that_show(void **state)
+{
+    given_run(*state, "job.txt", 99, 1);
+    explore(*state, 80, 24);
+    assert_contains(after_keys(*state, "L 5 Enter f"),
+                    "showing 1 of 2 functions, 99.00% of the run");
+}
+
 static void d_shows_differences_and_ratios_against_the_chosen_baseline(void **state)
 {
     three_runs(*state);
@@ -229,6 +250,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         EXPLORER_TEST(a_comparison_opens_on_seconds_with_totals_and_differences),
         EXPLORER_TEST(the_pane_has_the_other_metrics_in_the_same_columns),
+        EXPLORER_TEST(the_pane_has_own_time_if_it_differs_in_any_run),
+        EXPLORER_TEST(the_checklist_counts_the_functions_that_show),
         EXPLORER_TEST(d_shows_differences_and_ratios_against_the_chosen_baseline),
         EXPLORER_TEST(rows_sort_by_any_one_run),
         EXPLORER_TEST(runs_that_do_not_fit_scroll_while_the_baseline_stays),

@@ -21,7 +21,6 @@ struct hl_filter {
     double least;       /* % coverage in some run */
 
     bool *shown; /* for each function; NULL while all show */
-    size_t shown_count;
     /* For people, a GPU run lists the host's functions, which have no cost, only where the filter
      * picks functions; and the one that the cursor was sent to. */
     bool hides_hosts;

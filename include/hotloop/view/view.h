@@ -143,5 +143,7 @@ struct hl_item hl_view_top_item(const struct hl_view *view, uint32_t group);
 
 /* The sum over the functions that the filter shows; unknown for a measure that does not add. */
 double hl_view_subtotal(struct hl_view *view, uint32_t run, hl_measure measure);
+/* How many functions that is of. */
+size_t hl_view_count_shown(struct hl_view *view);
 
 #endif

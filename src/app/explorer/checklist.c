@@ -76,7 +76,7 @@ static void draw(struct hl_screen *screen, struct hl_app *app, struct hl_canvas 
     struct hl_view *view = &app->view;
     hl_draw_screen_title(canvas, "Categories and modules");
     hl_putf(canvas, HL_ROLE_TEXT, "   showing %zu of %zu functions, %.2f%% of the run",
-            view->filter.shown_count, view->tree.function_count,
+            hl_view_count_shown(view), view->tree.function_count,
             hl_known_or(hl_view_subtotal(view, hl_app_run(app), HL_COVERAGE), 0));
     size_t end = hl_list_place(&screen->list, screen->count, canvas, canvas->height - 1);
     for (size_t i = screen->list.top; i < end; i++)
