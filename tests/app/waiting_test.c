@@ -105,6 +105,20 @@ static void the_source_waits_only_for_a_row_without_lines(void **state)
     assert_contains(screen_of(explorer), "zip.c");
 }
 
+static void the_editor_gets_no_other_runs_file_while_the_focused_ones_may_come(void **state)
+{
+    struct explorer *explorer = *state;
+    struct hl_study *study = &explorer->fixture.study;
+    given_samples(study, "main;later 5")->put_off.step = read_slowly;
+    struct hl_profile *other = given_samples(study, "main;later 5");
+    other->nodes.at[1].file = hl_intern(other->names, HL_STR("other.c"));
+    other->nodes.at[1].line = 3;
+    reading = (struct reading){ 0 };
+    explore(explorer, 80, 24);
+    assert_contains(after_typing(explorer, "v"), "not known yet");
+    assert_contains(after_typing(explorer, "2v"), "other.c was not found");
+}
+
 static void a_key_cancels_the_wait_and_q_does_no_more(void **state)
 {
     struct explorer *explorer = while_reading(state);
@@ -197,6 +211,7 @@ int main(void)
         EXPLORER_TEST(a_search_finds_what_is_known_and_waits_for_the_rest),
         EXPLORER_TEST(only_all_names_can_say_that_none_matches),
         EXPLORER_TEST(the_source_waits_only_for_a_row_without_lines),
+        EXPLORER_TEST(the_editor_gets_no_other_runs_file_while_the_focused_ones_may_come),
         EXPLORER_TEST(a_key_cancels_the_wait_and_q_does_no_more),
         EXPLORER_TEST(an_open_source_screen_fetches_code_again_but_not_while_names_are_read),
         EXPLORER_TEST(no_code_is_fetched_while_the_tree_is_being_rebuilt),

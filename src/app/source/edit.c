@@ -36,7 +36,10 @@ void hl_edit_row(struct hl_app *app)
     bool is_naming = hl_app_is_naming(app);
     hl_row_id row = hl_app_row(app);
     const struct hl_member *member = row == HL_NONE ? NULL : located_member(app, row);
-    if (!member) {
+    const struct hl_member *own;
+    /* The focused run's lines may be yet to come, and be of another file. */
+    if (!member || (is_naming && tree->run_of[member->profile] != hl_app_run(app) &&
+                    hl_row_members_in_run(tree, row, hl_app_run(app), &own))) {
         hl_app_say(app, is_naming ? "This row's source file is not known yet."
                                   : "The input does not tell this row's source file.");
         return;
