@@ -227,6 +227,23 @@ static void the_pane_of_a_library_function_names_the_users_lines(void **state)
     assert_null(strstr(after_keys(*state, "/ norm Enter"), "% from"));
 }
 
+/* Each way from the user's line passes a hundred frames of a runtime, and `pow` calls itself. */
+static void a_library_function_is_traced_through_deep_and_recursive_stacks(void **state)
+{
+    struct hl_buf samples = { 0 };
+    for (int depth = 90; depth < 110; depth++) {
+        hl_buf_puts(&samples, depth % 4 ? "main;norm;" : "main;dot;");
+        hl_buf_repeat(&samples, "apply@libgfortran.so.5;", depth);
+        hl_buf_printf(&samples, "pow@libm.so.6%s 1\n", depth % 4 ? "" : ";pow@libm.so.6");
+    }
+    given_job(state, samples.at, 57);
+    const char *screen = explore(*state, 80, 24);
+    assert_contains(cursor_line(*state), "pow");
+    assert_contains(screen, "75% from norm  cg.c:57\n");
+    assert_contains(screen, "25% from dot  cg.c:41\n");
+    hl_buf_free(&samples);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -244,6 +261,7 @@ int main(void)
         RUNS_TEST(a_program_that_is_a_library_without_lines_has_no_origin),
         RUNS_TEST(functions_that_jump_are_named_by_the_instruction_that_called_them),
         EXPLORER_TEST(the_pane_of_a_library_function_names_the_users_lines),
+        EXPLORER_TEST(a_library_function_is_traced_through_deep_and_recursive_stacks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

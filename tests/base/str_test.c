@@ -22,10 +22,11 @@ static size_t offset_in(const char *text, const char *found)
 static void a_search_finds_the_first_place_at_any_length(void **state)
 {
     struct random random = { .seed = 1 };
-    char text_room[81], needle_room[5];
+    char text_room[301], needle_room[5];
     (void)state;
     for (int trial = 0; trial < 20000; trial++) {
-        struct hl_str text = draw(text_room, 80, &random), needle = draw(needle_room, 4, &random);
+        struct hl_str text = draw(text_room, trial % 2 ? 80 : 300, &random),
+                      needle = draw(needle_room, 4, &random);
         assert_int_equal(hl_str_find(text, needle), offset_in(text.at, strstr(text.at, needle.at)));
         assert_int_equal(hl_str_find_nocase(text, needle),
                          offset_in(text.at, strcasestr(text.at, needle.at)));

@@ -155,6 +155,21 @@ static void a_command_is_not_shown_the_callees_of_another(void **state)
     assert_unknown(in_group(runs, "tar", "copy", HL_TOTAL_COVERAGE));
 }
 
+static void the_extremes_of_a_row_or_a_group_are_of_the_runs_that_have_it(void **state)
+{
+    for (int run = 1; run <= 20; run++)
+        given_run(*state, "g | app | | %d\n%s | app | | %d\n", run == 20 ? 40 : 1,
+                  run == 20 ? "h" : "f", 3 + run * 7 % 19);
+    const struct hl_groups *groups = grouped(*state, HL_BY_MODULE);
+    for (int again = 0; again < 2; again++) {
+        struct hl_extremes f = hl_item_extremes(groups, item_named(*state, "f"), HL_TIME);
+        struct hl_extremes app = hl_item_extremes(groups, item_named(*state, "app"), HL_TIME);
+        assert_true(f.least == 3 && f.most == 21);
+        assert_true(app.least == 4 && app.most == 50);
+        assert_near(hl_item_largest(groups, item_named(*state, "app"), HL_COVERAGE), 100, 1e-9);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +184,7 @@ int main(void)
         RUNS_TEST(a_category_has_whole_samples_and_no_figure_that_cannot_be_split),
         RUNS_TEST(a_command_has_just_what_it_spent_in_a_function_and_its_loops),
         RUNS_TEST(a_command_is_not_shown_the_callees_of_another),
+        RUNS_TEST(the_extremes_of_a_row_or_a_group_are_of_the_runs_that_have_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
