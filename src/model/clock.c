@@ -6,8 +6,9 @@
 /* Times here are nanoseconds since the run began. */
 
 enum {
-    BATCH = 2048,            /* samples that are timed together */
-    STRETCH_INTERVALS = 2,   /* the length of a stretch, in sampling intervals */
+    BATCH = 2048,          /* samples that are timed together */
+    STRETCH_INTERVALS = 2, /* the length of a stretch, in sampling intervals */
+    FORESIGHT = 8, /* times the length of the run so far: as far as its foreseen end is trusted */
     FEWEST_MEASUREMENTS = 20 /* of a rate, for it to be believed */
 };
 
@@ -200,8 +201,9 @@ static bool gives_seconds(const struct lane *lane)
 static void charge_batch(struct hl_clock *clock, struct lane *lane)
 {
     lane->timeline.most_costs = clock->most_costs;
-    if (!lane->begun && clock->start && clock->foreseen > clock->start)
-        hl_timeline_coarsen(&lane->timeline, hl_doublings_to_hold(clock->foreseen - clock->start));
+    uint64_t foreseen = clock->foreseen - HL_MIN(clock->foreseen, clock->start);
+    uint64_t trusted = HL_MIN(foreseen / FORESIGHT, HL_LAST(&lane->batch).time) * FORESIGHT;
+    hl_timeline_coarsen(&lane->timeline, hl_doublings_to_hold(trusted));
     if (lane->pace == HL_PACE_CYCLES || lane->pace == HL_PACE_STEADY)
         estimate_running(&clock->shared, lane);
     if (!gives_seconds(lane)) {
@@ -320,9 +322,6 @@ void hl_clock_finish(struct hl_clock *clock)
         HL_VEC_FREE(&lane->batch);
         HL_VEC_FREE(&lane->last_sampled);
     }
-    /* A run that ended long before it was foreseen to lies in its first slice. */
-    while (doublings && hl_slice_length(doublings - 1) > clock->now - clock->start)
-        doublings--;
     if (clock->now > clock->start) {
         profile->clock_start = (double)clock->start / second;
         profile->wall_time = ((double)(clock->now - clock->start) + clock->lead) / second;

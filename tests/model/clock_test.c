@@ -205,7 +205,7 @@ static void a_foreseen_end_changes_no_figure_even_if_it_is_wrong(void **state)
 {
     static const struct {
         double end, slice_time;
-    } cases[] = { { 1, 0.256 }, { 8, 0.256 }, { 15, 0.256 }, { 30, 0.512 }, { 9e9, 16.384 } };
+    } cases[] = { { 1, 0.256 }, { 8, 0.256 }, { 15, 0.256 }, { 30, 0.512 }, { 9e9, 2.048 } };
     for (size_t i = 0; i < HL_COUNT_OF(cases); i++) {
         struct run run = start(*state, HL_PACE_NANOSECONDS, MILLISECOND);
         hl_clock_foresee(run.clock, (uint64_t)(cases[i].end * SECOND));

@@ -38,8 +38,8 @@ void hl_clock_set_pace(struct hl_clock *clock, hl_event_id event, enum hl_pace p
 /* Past so many costs of one event, the timeline gives up detail, down to a few slices. */
 void hl_clock_limit_costs(struct hl_clock *clock, size_t most);
 
-/* Says that samples will come until `time`, which spares the work of joining the timeline's first,
- * short slices. If they end much sooner, it has fewer slices than it could. */
+/* Says that samples will come until `time`, which spares most of the work of joining the timeline's
+ * slices. If they end much sooner, it can have as few as four. */
 void hl_clock_foresee(struct hl_clock *clock, uint64_t time);
 
 /* Says that an entry stands for several threads, so that no rate is measured between its samples.

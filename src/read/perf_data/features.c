@@ -86,9 +86,8 @@ void hl_perf_take_feature(struct perf_recording *recording, uint64_t feature, st
     case FEATURE_NUMA:
         hl_set_factf(profile, "NUMA nodes", "%" PRIu32, u32_at(body, 0));
         break;
-    case FEATURE_SAMPLE_TIMES: /* the first, which can be of an earlier file, and the last; or zeros
-                                */
-        hl_clock_foresee(recording->clock, u64_at(body, WORD));
+    case FEATURE_SAMPLE_TIMES: /* of the first and the last, or zeros */
+        hl_clock_foresee(recording->clock, sound_time(u64_at(body, WORD)));
         break;
     default:
         break;

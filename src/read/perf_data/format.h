@@ -67,6 +67,12 @@ static inline uint32_t u32_at(struct hl_str bytes, size_t offset)
     return le32toh(value);
 }
 
+/* perf gives times past any clock's to samples that belong to no moment, as with --off-cpu. */
+static inline uint64_t sound_time(uint64_t time)
+{
+    return time <= INT64_MAX ? time : 0;
+}
+
 /* The text from an offset up to a NUL or the end. */
 static inline struct hl_str text_at(struct hl_str bytes, size_t offset)
 {

@@ -39,12 +39,6 @@ bool hl_perf_recording_add_attr(struct perf_recording *recording, struct hl_str 
     return true;
 }
 
-/* perf gives times past any clock's to samples that belong to no moment. */
-static uint64_t sound_time(uint64_t time)
-{
-    return time <= INT64_MAX ? time : 0;
-}
-
 uint64_t hl_perf_time_of(const struct perf_recording *recording, const struct perf_record *record)
 {
     bool is_sample = record->type == RECORD_SAMPLE;

@@ -5,7 +5,7 @@
 #include <zstd.h>
 
 enum { TRACING_DATA = 66, AUXTRACE = 71, COMPRESSED = 81, COMPRESSED2 = 83 };
-enum { FEATURE_HOST = 3, FEATURE_DIRECTORY = 24, SAMPLE_SIZE = 40 };
+enum { FEATURE_HOST = 3, FEATURE_SAMPLE_TIMES = 21, FEATURE_DIRECTORY = 24, SAMPLE_SIZE = 40 };
 
 /* Its counts add up to 111. */
 static struct perf_file three_samples(void)
@@ -255,6 +255,20 @@ static void changed_bytes_give_a_message_or_a_profile_that_adds_up(void **state)
     }
 }
 
+/* Three seconds have slices of 64 ms. With --off-cpu, the last sample is of no moment. */
+static void the_stated_time_of_the_last_sample_leaves_the_timeline_as_it_is(void **state)
+{
+    const uint64_t lasts[] = { 0, 3000 * MILLISECOND, ~UINT64_C(0) << 32 };
+    for (size_t i = 0; i < HL_COUNT_OF(lasts); i++) {
+        struct perf_file file = clock_file(0);
+        file.now = MILLISECOND;
+        for (int sample = 0; sample < 3000; sample++)
+            add_sample(&file, .ip = 0x1000, .period = MILLISECOND);
+        hl_buf_add(&file.features[FEATURE_SAMPLE_TIMES], WORDS(MILLISECOND, lasts[i]));
+        assert_near(given_file(*state, &file)->slice_time, 0.064, 1e-12);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -271,6 +285,7 @@ int main(void)
         FIXTURE_TEST(damage_ends_the_records_but_not_the_features),
         FIXTURE_TEST(the_parts_of_a_directory_are_merged_by_time),
         FIXTURE_TEST(a_quiet_part_does_not_run_ahead_of_a_busy_one),
+        FIXTURE_TEST(the_stated_time_of_the_last_sample_leaves_the_timeline_as_it_is),
         FIXTURE_TEST(what_cannot_be_read_is_refused_with_the_cause),
         FIXTURE_TEST(changed_bytes_give_a_message_or_a_profile_that_adds_up),
     };
