@@ -28,9 +28,14 @@ static void add_profile(struct tally *tally, const struct hl_tree *tree, struct 
     bool may_be_users = hl_is_users_function(profile, function.node);
     struct hl_users_frames users = { .profile = profile,
                                      .library = hl_unknown_library_of(profile, function.node) };
+    /* In the order of the frames, which so settles that of equal origins. */
+    HL_VEC(struct hl_keyed) order = { 0 };
     for (uint32_t at = figures->first_entrance[function.node]; at != HL_NONE;
-         at = figures->entrances.at[at].next) {
-        struct hl_entrance entrance = figures->entrances.at[at];
+         at = figures->entrances.at[at].next)
+        HL_PUSH(&order, (struct hl_keyed){ figures->entrances.at[at].caller, at });
+    hl_sort_keyed(order.at, order.count);
+    HL_EACH (const struct hl_keyed, next, &order) {
+        struct hl_entrance entrance = figures->entrances.at[next->item];
         struct hl_calling_line line =
             hl_calling_line_of(profile, hl_users_frame(&users, entrance.caller));
         tally->whole += entrance.count;
@@ -38,6 +43,7 @@ static void add_profile(struct tally *tally, const struct hl_tree *tree, struct 
         if (entrance.count > 0 && (line.line || (line.function && !may_be_users)))
             add_origin(tally, line, entrance.count);
     }
+    HL_VEC_FREE(&order);
     hl_users_frames_free(&users);
 }
 
