@@ -161,20 +161,12 @@ static inline uint32_t find_bytes(struct hl_index *index, const void *items, siz
 #define FIND(index, vec, key, key_size) \
     find_bytes((index), (vec)->at, (vec)->count, sizeof *(vec)->at, (key), (key_size))
 
-/* For numbers that mostly come one after the other: a few of them then share a line of the cache.
- */
-static uint64_t neighbourly_hash(uint64_t hash, uint32_t owner, uint32_t number)
-{
-    enum { NEIGHBOURS = 4 };
-    return hl_hash(hash, hl_pair(owner, number / NEIGHBOURS)) + number % NEIGHBOURS;
-}
-
 hl_place_id hl_find_place(struct hl_profile *profile, struct hl_place place)
 {
     uint64_t hash = hl_hash(hl_hash(0, hl_pair(place.inlined, place.caller)),
                             hl_pair(place.inlined_file, place.inlined_line));
     struct hl_probe probe =
-        hl_index_probe(&profile->place_index, neighbourly_hash(hash, place.file, place.line));
+        hl_index_probe(&profile->place_index, hl_neighbourly_hash(hash, place.file, place.line));
     hl_place_id id;
     while (hl_index_next(&profile->place_index, &probe, &id)) {
         if (memcmp(&profile->places.at[id], &place, sizeof place) == 0)
@@ -215,7 +207,7 @@ static hl_site_id find_whole_site(struct hl_profile *profile, hl_module_id modul
 static uint64_t site_hash(const struct hl_site *site)
 {
     return site->offset ? hl_hash(site->module, site->offset)
-                        : neighbourly_hash(0, site->node, site->place);
+                        : hl_neighbourly_hash(0, site->node, site->place);
 }
 
 hl_site_id hl_find_site(struct hl_profile *profile, struct hl_site site)

@@ -21,6 +21,14 @@ static inline uint64_t hl_pair(uint32_t high, uint32_t low)
     return (uint64_t)high << 32 | low;
 }
 
+/* For numbers that mostly come one after the other: a few of them then share a line of the cache.
+ */
+static inline uint64_t hl_neighbourly_hash(uint64_t hash, uint32_t owner, uint32_t number)
+{
+    enum { NEIGHBOURS = 4 };
+    return hl_hash(hash, hl_pair(owner, number / NEIGHBOURS)) + number % NEIGHBOURS;
+}
+
 /* Finds items by hash; the caller keeps them and tells equal ones. All zeros is empty.
  *
  *     struct hl_probe probe = hl_index_probe(&index, hash);

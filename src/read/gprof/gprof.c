@@ -62,8 +62,9 @@ struct subject {
 
 /* The first of its name. */
 struct function {
-    hl_node_id node; /* HL_NONE if there is none */
-    uint32_t index;  /* in the call graph, or HL_NONE */
+    hl_name name;
+    hl_node_id node;
+    uint32_t index; /* in the call graph, or HL_NONE */
 };
 
 struct gprof {
@@ -71,14 +72,15 @@ struct gprof {
     struct hl_profile *profile;
     HL_VEC(struct subject) flat, subjects; /* of the flat profile, `with_callees` is not set */
     HL_VEC(struct hl_edge) edges;
-    HL_VEC(struct hl_edge) inward;     /* as the callee's block lists them */
-    size_t block_start;                /* in `inward`, whose rows from here on await their callee */
-    HL_VEC(struct function) functions; /* by name */
-    struct hl_map namesakes;           /* the sites of the others, by name and index */
-    hl_node_id caller;                 /* the subject whose callees come next, or HL_NONE */
-    struct hl_gprof_flat_row last;     /* whose texts are gone */
-    double graph_total;                /* by its granularity line, or unknown */
-    double total_by_share;             /* by its first block, or unknown */
+    HL_VEC(struct hl_edge) inward; /* as the callee's block lists them */
+    size_t block_start;            /* in `inward`, whose rows from here on await their callee */
+    HL_VEC(struct function) functions;
+    struct hl_index by_name;       /* of those */
+    struct hl_map namesakes;       /* the sites of the others, by name and index */
+    hl_node_id caller;             /* the subject whose callees come next, or HL_NONE */
+    struct hl_gprof_flat_row last; /* whose texts are gone */
+    double graph_total;            /* by its granularity line, or unknown */
+    double total_by_share;         /* by its first block, or unknown */
     double listed_percent, percent_rounding;
     bool in_kilocycles, by_line;
     struct hl_strays strays;
@@ -86,12 +88,15 @@ struct gprof {
 
 static struct function *function_named(struct gprof *gprof, hl_name name)
 {
-    while (gprof->functions.count <= name)
-        HL_PUSH(&gprof->functions, (struct function){ HL_NONE, HL_NONE });
-    struct function *function = &gprof->functions.at[name];
-    if (function->node == HL_NONE)
-        function->node = hl_add_node(gprof->profile, hl_function_node(HL_NONE, name));
-    return function;
+    struct hl_probe probe = hl_index_probe(&gprof->by_name, hl_neighbourly_hash(0, 0, name));
+    for (uint32_t at; hl_index_next(&gprof->by_name, &probe, &at);) {
+        if (gprof->functions.at[at].name == name)
+            return &gprof->functions.at[at];
+    }
+    hl_index_add(&gprof->by_name, probe, (uint32_t)gprof->functions.count);
+    hl_node_id node = hl_add_node(gprof->profile, hl_function_node(HL_NONE, name));
+    HL_PUSH(&gprof->functions, (struct function){ name, node, HL_NONE });
+    return &HL_LAST(&gprof->functions);
 }
 
 static hl_site_id site_of(struct gprof *gprof, const struct hl_gprof_name *name)
@@ -405,6 +410,7 @@ static bool read_gprof(struct hl_source *source, struct hl_builder *builder, str
     HL_VEC_FREE(&gprof.edges);
     HL_VEC_FREE(&gprof.inward);
     HL_VEC_FREE(&gprof.functions);
+    hl_index_free(&gprof.by_name);
     hl_map_free(&gprof.namesakes);
     return ok;
 }
