@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     MOST_AHEAD = 2 * HL_MOST_THREADS, /* pieces that are begun and not yet taken */
@@ -37,12 +38,18 @@ static bool has_few_addresses(void)
     return getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur < (rlim_t)2 << 30;
 }
 
+/* The main thread's, since a helper's are fewer for a moment as it starts. */
+static bool find_cores(cpu_set_t *cores)
+{
+    return sched_getaffinity(getpid(), sizeof *cores, cores) == 0;
+}
+
 static int most_helpers(void)
 {
     cpu_set_t cores;
     if (has_few_addresses())
         return 0;
-    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
+    if (!find_cores(&cores))
         return HL_MOST_THREADS - 1;
     int count = CPU_COUNT(&cores);
     return HL_MIN(count, HL_MOST_THREADS) - 1;
@@ -99,14 +106,13 @@ static void *help(void *pool)
 }
 
 /* Left to itself, Linux often has a new thread wait some milliseconds behind its parent, beside an
- * idle core. So it starts on any other, and is then let go. */
+ * idle core. So it is moved to any other, and then let go. */
 static bool start_elsewhere(pthread_t *thread, void *(*run)(void *), void *context)
 {
     pthread_attr_t attributes;
     cpu_set_t all, others;
     int own = sched_getcpu();
-    bool has_others =
-        own >= 0 && sched_getaffinity(0, sizeof all, &all) == 0 && CPU_COUNT(&all) > 1;
+    bool has_others = own >= 0 && find_cores(&all) && CPU_COUNT(&all) > 1;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     bool started = !pthread_create(thread, &attributes, run, context);

@@ -7,8 +7,6 @@
 #include "hotloop/compare/setups.h"
 #include "hotloop/model/device.h"
 
-/* Smaller rows are not tested: each one would make the test of the others stricter. */
-static const double least_coverage = 1;
 /* With fewer samples to a repeat, the figures move in steps too coarse for the test. */
 static const double fewest_samples = 10;
 /* A change that is too small to matter, as a part of the baseline's figure. */
@@ -143,7 +141,8 @@ static const char *obstacle_in(const struct hl_located_item *at, uint32_t baseli
         return "in neither run";
     if (is_under(at, baseline, run, HL_SAMPLES, fewest_samples))
         return "too few samples";
-    if (is_under(at, baseline, run, HL_COVERAGE, least_coverage))
+    /* Smaller rows are not tested: each one would make the test of the others stricter. */
+    if (is_under(at, baseline, run, HL_COVERAGE, HL_HEAVY_COVERAGE))
         return "under 1% of both runs";
     if (!hl_known(hl_item_delta(at->groups, at->item, baseline, run, at->groups->tree->amount)))
         return "no figure in one of the runs";

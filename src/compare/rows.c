@@ -136,7 +136,8 @@ hl_name hl_row_module(const struct hl_tree *tree, hl_row_id row)
 
 static const hl_row_list *heavy_rows_of(const struct hl_tree *tree, uint32_t p)
 {
-    const double least = 1.0 / MOST_COPIES; /* A row can be the sum of a few copies of a loop. */
+    const double least =
+        HL_HEAVY_COVERAGE / MOST_COPIES; /* A row can be the sum of a few copies of a loop. */
     const struct hl_figures *figures = &tree->figures[p];
     hl_row_list *rows = &tree->heavy[p];
     if (rows->at)

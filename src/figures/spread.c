@@ -68,10 +68,11 @@ static void deal_costs(struct work *work)
     HL_EACH_COST (taken, work->figures, HL_AS_QUERIED) {
         struct heap *heap = &heaps[heap_of[HL_MIN(taken.cost->thread, last)]];
         uint32_t *at = &latest[taken.node];
-        if (*at - heap->start < heap->end - heap->start)
-            work->spent[*at].count += taken.weight.count;
-        else
-            work->spent[ *at = heap->end++] = (struct spent){ taken.weight.count, taken.node };
+        if (*at - heap->start >= heap->end - heap->start) {
+            *at = heap->end++;
+            work->spent[*at] = (struct spent){ 0, taken.node };
+        }
+        work->spent[*at].count += taken.weight.count;
     }
     free(latest);
     free(heap_of);

@@ -123,7 +123,8 @@ static int prepare_select(struct pack_database *database, enum pack_table_id tab
 
 static uint64_t page_size_of(struct hl_str bytes)
 {
-    return header_field(bytes, PAGE_SIZE_AT) >> 16;
+    uint64_t stated = header_field(bytes, PAGE_SIZE_AT) >> 16;
+    return stated == 1 ? 1 << 16 : stated;
 }
 
 /* Half of a pack's tables have no rows, and a query takes longer to prepare than a small one to

@@ -341,8 +341,11 @@ static void time_tasks(const struct subject *subject, enum size size, double sec
     seconds[FIRST_SCREEN] = time_first_screen(&trial);
     seconds[WORK] = time_work(trial.explorer);
     for (size_t i = 0; i < TASKS; i++) {
-        if (tasks[i].keys)
-            seconds[i] = time_keys(&trial, &tasks[i]);
+        if (!tasks[i].keys)
+            continue;
+        seconds[i] = time_keys(&trial, &tasks[i]);
+        if (!hl_known(seconds[i]) && hl_str_is(hl_str_of(subject->format), "perf script"))
+            hl_fatal("a screen refused an input that has threads, stacks and times");
     }
     end_trial(&trial);
 }

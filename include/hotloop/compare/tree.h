@@ -119,8 +119,10 @@ struct hl_member hl_row_member_in_module(const struct hl_tree *tree, hl_row_id r
 hl_row_id hl_row_function(const struct hl_tree *tree, hl_row_id row);
 hl_name hl_row_module(const struct hl_tree *tree, hl_row_id row);
 
-/* A short list with every row that has 1% of some repeat of either run, and some that come near it.
- * Empties `out` first. */
+#define HL_HEAVY_COVERAGE 1.0
+
+/* A short list with every row that has that much of some repeat of either run, and some that come
+ * near it. Empties `out` first. */
 void hl_heavy_rows(const struct hl_tree *tree, uint32_t run, uint32_t other_run, hl_row_list *out);
 
 /* The whole, demangled name. It is valid until `scratch` changes. NUL-terminated. */

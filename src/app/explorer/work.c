@@ -58,15 +58,21 @@ void hl_app_wait(struct hl_app *app, const char *what, void (*then)(struct hl_ap
  * the costs of each command. */
 static void prepare(struct hl_app *app, const struct hl_keyboard *keyboard)
 {
-    enum { NAMES_AT_ONCE = 1000 };
+    enum { NAMES_AT_ONCE = 1000, MOST_ENTRIES = 500000 }; /* No key can cut either short. */
     const struct hl_tree *tree = &app->view.tree;
     while (app->prepared.functions < tree->function_count && !has_key(keyboard)) {
         size_t end = HL_MIN(app->prepared.functions + NAMES_AT_ONCE, tree->function_count);
         while (app->prepared.functions < end)
             hl_readable_name(tree->names, hl_row_node(tree, app->prepared.functions++)->name);
     }
-    while (app->prepared.profiles < tree->study->profiles.count && !has_key(keyboard))
-        hl_prepare_parts(&tree->figures[app->prepared.profiles++], HL_OF_COMMAND);
+    while (app->prepared.profiles < tree->study->profiles.count && !has_key(keyboard)) {
+        const struct hl_figures *figures = &tree->figures[app->prepared.profiles++];
+        size_t entries = figures->profile->frames.count;
+        HL_EACH (const struct hl_event, event, &figures->profile->events)
+            entries += event->costs.count;
+        if (entries <= MOST_ENTRIES)
+            hl_prepare_parts(figures, HL_OF_COMMAND);
+    }
 }
 
 /* Steps are many and short, and building the tree is not. A batch of them lasts at least as long as
