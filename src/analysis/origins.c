@@ -31,8 +31,11 @@ static void add_profile(struct tally *tally, const struct hl_tree *tree, struct 
     /* In the order of the frames, which so settles that of equal origins. */
     HL_VEC(struct hl_keyed) order = { 0 };
     for (uint32_t at = figures->first_entrance[function.node]; at != HL_NONE;
-         at = figures->entrances.at[at].next)
-        HL_PUSH(&order, (struct hl_keyed){ figures->entrances.at[at].caller, at });
+         at = figures->entrances.at[at].next) {
+        hl_frame_id caller = figures->entrances.at[at].caller;
+        __builtin_prefetch(&profile->frames.at[caller == HL_NONE ? 0 : caller]);
+        HL_PUSH(&order, (struct hl_keyed){ caller, at });
+    }
     hl_sort_keyed(order.at, order.count);
     HL_EACH (const struct hl_keyed, next, &order) {
         struct hl_entrance entrance = figures->entrances.at[next->item];

@@ -11,6 +11,7 @@
 struct part {
     hl_node_id node;
     hl_name key;
+    uint32_t whole;            /* the node's part of SEVERAL */
     struct hl_weight all, own; /* with inner loops, and without */
 };
 
@@ -156,6 +157,8 @@ static void find_parts(struct hl_division *division, const struct hl_figures *fi
         charge_nest(division, spent, spent->key);
         charge_nest(division, spent, SEVERAL);
     }
+    HL_EACH (struct part, part, &division->parts)
+        part->whole = hl_map_get(&division->index, hl_pair(part->node, SEVERAL));
     HL_VEC_FREE(&direct.parts);
     hl_map_free(&direct.index);
 }
@@ -188,7 +191,7 @@ static void list_shares(struct hl_division *division)
     HL_EACH (const struct part, part, &division->parts) {
         if (profile->nodes.at[part->node].parent != HL_NONE || part->key == SEVERAL)
             continue;
-        double whole = find_part(division, part->node, SEVERAL)->all.count;
+        double whole = division->parts.at[part->whole].all.count;
         double fraction = whole != 0 ? part->all.count / whole : 0;
         HL_PUSH(&division->shares, (struct hl_share){ part->node, part->key, fraction });
     }
@@ -196,19 +199,24 @@ static void list_shares(struct hl_division *division)
             profile->names);
 }
 
-/* NULL where the input has no such thing. */
-static const struct hl_division *division_of(const struct hl_figures *figures,
-                                             enum hl_divider divider)
+static void work_out(struct hl_division *division, const struct hl_figures *figures,
+                     enum hl_divider divider)
 {
-    struct hl_division *division = figures->divisions[divider];
-    if (!division || division->runners)
-        return division;
     division->runners = hl_alloc_indexes(figures->profile->nodes.count);
     visit_costs(division, figures, add_runner);
     if (divider == HL_OF_COMMAND && figures->event->has_stacks)
         find_callers(division, figures);
     find_parts(division, figures);
     list_shares(division);
+}
+
+/* NULL where the input has no such thing. */
+static inline const struct hl_division *division_of(const struct hl_figures *figures,
+                                                    enum hl_divider divider)
+{
+    struct hl_division *division = figures->divisions[divider];
+    if (division && !division->runners)
+        work_out(division, figures, divider);
     return division;
 }
 
@@ -296,7 +304,7 @@ double hl_figure_in_part(const struct hl_figures *figures, enum hl_divider divid
     const struct part *part = find_part(division, node, key);
     if (!part || !hl_measure_adds(NULL, measure))
         return HL_UNKNOWN;
-    double whole = amount_for(find_part(division, node, SEVERAL), metric);
+    double whole = amount_for(&division->parts.at[part->whole], metric);
     /* A figure that is stated only for the function cannot be divided. */
     if (whole == 0)
         return value == 0 ? 0 : HL_UNKNOWN;
