@@ -199,7 +199,7 @@ static void add_rows(struct hl_tree *tree)
     hl_matching_free(&matching);
 }
 
-void hl_tree_rebuild(struct hl_tree *tree, struct hl_study *study, const struct hl_query *query)
+void hl_tree_build(struct hl_tree *tree, struct hl_study *study, const struct hl_query *query)
 {
     size_t profiles = study->profiles.count;
     struct hl_tree next = { .study = study,
@@ -237,12 +237,6 @@ void hl_tree_rebuild(struct hl_tree *tree, struct hl_study *study, const struct 
     tree->amount = common_amount(tree);
     add_rows(tree);
     tree->has_replaced_kernels = hl_kernels_were_replaced(tree);
-}
-
-void hl_tree_build(struct hl_tree *tree, struct hl_study *study, const struct hl_query *query)
-{
-    *tree = (struct hl_tree){ 0 };
-    hl_tree_rebuild(tree, study, query);
 }
 
 void hl_tree_free(struct hl_tree *tree)

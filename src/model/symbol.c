@@ -128,7 +128,7 @@ static bool read_any(struct hl_buf *out, struct hl_str symbol)
 /* Every scheme leaves one of these marks, and a search asks about a million names without any. */
 static bool may_be_mangled(struct hl_str name)
 {
-    return name.at[0] == '_' || name.at[name.length - 1] == '_' || strpbrk(name.at, "$.@") ||
+    return name.at[0] == '_' || hl_str_ends(name, "_") || strpbrk(name.at, "$.@") ||
            (name.length > HL_RUST_HASH_LENGTH && name.at[name.length - HL_RUST_HASH_LENGTH] == ':');
 }
 

@@ -117,7 +117,7 @@ static void build(struct hl_view *view, struct hl_query query, enum hl_grouping 
 {
     forget_all(view->cache);
     hl_groups_free(&view->groups);
-    hl_tree_rebuild(&view->tree, view->study, &query);
+    hl_tree_build(&view->tree, view->study, &query);
     hl_view_group(view, grouping);
     hl_measure end = hl_measure_end(view->tree.metrics);
     view->has = hl_resize(view->has, end, sizeof(bool));

@@ -78,7 +78,7 @@ static void every_branch_costs_what_the_stacks_with_its_path_do(void **state)
         struct trial trial = { 0 };
         struct hl_buf samples = { 0 };
         struct hl_study study = { 0 };
-        struct hl_tree tree;
+        struct hl_tree tree = { 0 };
         draw_stacks(&trial, &samples, &(struct random){ .seed = seed });
         given_samples(&study, samples.at);
         hl_tree_build(&tree, &study, &(struct hl_query){ 0 });

@@ -30,7 +30,7 @@ static void advise_on_all(void *context)
 {
     struct job *job = context;
     struct hl_study study = { 0 };
-    struct hl_tree tree;
+    struct hl_tree tree = { 0 };
     struct hl_groups groups;
     bench_load(&study, job->path);
     hl_tree_build(&tree, &study, &(struct hl_query){ 0 });

@@ -16,7 +16,7 @@ static void given_build(struct fixture *fixture, const char *name, const char *c
 static void assert_one_row(struct fixture *fixture, const char *source, const char *mark,
                            uint32_t loops)
 {
-    struct hl_tree tree;
+    struct hl_tree tree = { 0 };
     hl_tree_build(&tree, &fixture->study, &(struct hl_query){ 0 });
     uint32_t line = marked_line(fixture, source, mark), rows = 0;
     for (hl_row_id row = 0; row < tree.function_count; row++) {

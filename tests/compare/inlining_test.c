@@ -133,21 +133,21 @@ static void a_rebuilt_tree_keeps_its_derived_profiles_while_they_hold(void **sta
     struct hl_study *study = &runs->fixture.study;
     struct hl_profile *profile = given_stacks(runs, "main@a.c:20 :23 >kernel@a.c:3 :6 =7");
     struct hl_query query = { .inlined = HL_SPLIT_INLINED };
-    hl_tree_rebuild(&runs->tree, study, &query);
+    hl_tree_build(&runs->tree, study, &query);
     runs->tree.derived[0]->profile.steps = 99; /* a mark that a new one lacks */
     query.by_time = true;
-    hl_tree_rebuild(&runs->tree, study, &query);
+    hl_tree_build(&runs->tree, study, &query);
     assert_int_equal(hl_tree_profile(&runs->tree, 0)->steps, 99);
 
     query.by_time = false;
     profile->put_off.step = double_the_costs;
     hl_study_step(study, HL_NEED_NAMES);
-    hl_tree_rebuild(&runs->tree, study, &query);
+    hl_tree_build(&runs->tree, study, &query);
     assert_int_equal(hl_tree_profile(&runs->tree, 0)->steps, 0);
     assert_near(runs->tree.figures[0].total.count, 14, 0);
 
     query.inlined = HL_FOLD_INLINED;
-    hl_tree_rebuild(&runs->tree, study, &query);
+    hl_tree_build(&runs->tree, study, &query);
     assert_ptr_equal(hl_tree_profile(&runs->tree, 0), profile);
 }
 

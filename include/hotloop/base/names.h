@@ -23,11 +23,10 @@ struct hl_name_entry {
 
 /* All zeros is empty. */
 struct hl_names {
-    /* These two are read without the lock. The last shelves, which stay empty, keep them out of the
-     * cache line that each new name takes from the other cores. */
-    struct hl_name_index *_Atomic index;
     struct hl_name_entry *shelves[32]; /* shelf i has the 2^i names from 2^i on, and never moves */
-    pthread_mutex_t lock;              /* for adding */
+    struct hl_name_index *_Atomic index; /* is read without the lock */
+    char gap[64]; /* keeps it out of the cache line that each new name takes from other cores */
+    pthread_mutex_t lock; /* for adding */
     _Atomic hl_name last;
     struct hl_arena bytes;
 };

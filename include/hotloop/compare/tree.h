@@ -50,10 +50,9 @@ struct hl_tree {
     bool has_replaced_kernels; /* see devices.h */
 };
 
+/* Builds the tree in place of an earlier one of the study, or of all zeros. It keeps the derived
+ * profiles if only the event, the threads or the range of time have changed. */
 void hl_tree_build(struct hl_tree *tree, struct hl_study *study, const struct hl_query *query);
-/* The same in place of an earlier tree of the study, or of all zeros. It keeps the derived profiles
- * if only the event, the threads or the range of time have changed. */
-void hl_tree_rebuild(struct hl_tree *tree, struct hl_study *study, const struct hl_query *query);
 void hl_tree_free(struct hl_tree *tree);
 
 /* A profile with the query's inlined functions split off and its calls of MPI gathered, and with
