@@ -67,6 +67,8 @@ $(BUILD)/%.o: %.c $(CONDA_STAMP) | $(BUILD)/packages/build
 
 # The assembler embeds these, unseen by -MMD.
 $(BUILD)/src/tui/theme.o: $(wildcard themes/*.yaml)
+# Link-time optimisation would part the embedded themes from the code that names them.
+$(BUILD)/src/tui/theme.o: override CFLAGS += -fno-lto
 
 # The name that the loader knows a library by. Where there is none, it is linked as the others are.
 soname = $(shell readelf -d $(call pkg_config,--variable=libdir $(1))/lib$(2).so 2>/dev/null | \

@@ -199,7 +199,7 @@ bool hl_source_next_line(struct hl_source *source, struct hl_str *line)
             return false;
         }
         held = hl_source_peek(source, searched * 2 + 1);
-        if (held.length == searched)
+        if (held.length <= searched)
             break;
         end = memchr(held.at + searched, source->line_end, held.length - searched);
     }
