@@ -19,9 +19,9 @@ struct workload {
 enum { FLAT, DEEP, COMPILER, SMALL, IN_LIBC, IN_KERNEL, TENTH };
 
 static const struct workload workloads[] = {
-    [FLAT] = { "flat", "a million flat samples", FLAT_WORKLOAD, "relax_grid", "20x", "3x" },
+    [FLAT] = { "flat", "a million flat samples", FLAT_WORKLOAD, "relax_grid", "20x", "5x" },
     [DEEP] = { "deep", "300,000 deep stacks", RATE "-g --user-callchains ./solver deep 12",
-               "relax_leaf", "80x", "3x" },
+               "relax_leaf", "80x", "5x" },
     [COMPILER] = { "compiler", "a compiler", RATE "g++ -O2 -g -c heavy.cpp", "cc1plus", "15x",
                    "5x" },
     [SMALL] = { "small", "20,000 samples", RATE "./solver flat 0.8", "relax_grid", "3x", "" },
