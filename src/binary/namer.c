@@ -24,6 +24,7 @@ struct namer {
     struct hl_hit *hits;
     HL_VEC(struct hl_module_work) modules; /* the costliest first */
     size_t next_to_name, next_to_detail;
+    struct hl_module_work *held_back; /* gets its details after the others, or is NULL */
     bool owns_spares;
 };
 
@@ -195,14 +196,18 @@ static void name_what_matters(struct namer *namer)
     }
 }
 
-/* What no other profile can use is not kept. */
-static void empty_own_spares(struct namer *namer)
+static void empty_spares(struct namer *namer)
 {
-    if (!namer->owns_spares)
-        return;
-    hl_spares_free(namer->naming.spares);
-    namer->naming.spares = hl_spares_new();
+    hl_spares_empty(namer->naming.spares);
     namer->naming.kernel.list = NULL;
+}
+
+static bool add_some_details(struct namer *namer, struct hl_module_work *module)
+{
+    if (module->next_function >= module->functions.count)
+        return false;
+    hl_module_add_details(module, &namer->naming, -INFINITY, SHORT_EFFORT);
+    return true;
 }
 
 /* All names come before further details, and those before the compilers' remarks. */
@@ -214,17 +219,19 @@ static bool advance(struct namer *namer)
             hl_module_name_functions(module, &namer->naming);
             return true;
         }
-        if (namer->next_to_name + 1 == namer->modules.count)
-            empty_own_spares(namer);
+        if (namer->owns_spares && namer->next_to_name + 1 == namer->modules.count)
+            empty_spares(namer);
     }
     for (; namer->next_to_detail < namer->modules.count; namer->next_to_detail++) {
         struct hl_module_work *module = &namer->modules.at[namer->next_to_detail];
-        if (module->next_function < module->functions.count) {
-            hl_module_add_details(module, &namer->naming, -INFINITY, SHORT_EFFORT);
+        if (module != namer->held_back && add_some_details(namer, module))
             return true;
-        }
-        empty_own_spares(namer);
+        bool is_last = namer->next_to_detail + 1 == namer->modules.count;
+        if (namer->owns_spares || (namer->held_back && is_last))
+            empty_spares(namer);
     }
+    if (namer->held_back && add_some_details(namer, namer->held_back))
+        return true;
     return hl_remarking_step(&namer->naming.remarking, namer->naming.profile);
 }
 
@@ -282,6 +289,11 @@ static void start_naming(struct hl_profile *profile, const struct hl_origin *ori
                                      .context = namer });
     if (namer->modules.count)
         qsort(namer->modules.at, namer->modules.count, sizeof *namer->modules.at, costlier_first);
+    /* Its code fills much memory as it is decoded, so what was read ahead is used and freed first.
+     */
+    struct hl_module_work *large = origin->is_alone ? large_program(namer) : NULL;
+    if (large && hl_debug_info_opening_effort(&large->binary) <= HL_SLOW_TO_OPEN)
+        namer->held_back = large;
     find_kernel_extent(namer);
     name_what_matters(namer);
     hl_note_shortfalls(&namer->naming.shortfalls, profile);

@@ -55,10 +55,8 @@ struct hl_spares *hl_spares_new(void)
     return HL_NEW(struct hl_spares, 1);
 }
 
-void hl_spares_free(struct hl_spares *spares)
+void hl_spares_empty(struct hl_spares *spares)
 {
-    if (!spares)
-        return;
     HL_EACH (struct spare *, spare, &spares->infos)
         free_spare(*spare);
     HL_VEC_FREE(&spares->infos);
@@ -66,6 +64,12 @@ void hl_spares_free(struct hl_spares *spares)
         spares->lists = shared->next;
         hl_kernel_list_free(&shared->list);
     }
+}
+
+void hl_spares_free(struct hl_spares *spares)
+{
+    if (spares)
+        hl_spares_empty(spares);
     free(spares);
 }
 

@@ -24,6 +24,9 @@ struct hl_debug_info *hl_borrow_debug_info(struct hl_spares *spares,
                                            const struct hl_debug_request *request, double patience);
 void hl_give_back(struct hl_spares *spares, struct hl_debug_info *info);
 
+/* Frees what they keep. Nothing of it may be in use. */
+void hl_spares_empty(struct hl_spares *spares);
+
 /* Opens it for later, unless that has been begun. */
 void hl_prepare_debug_info(struct hl_spares *spares, const struct hl_debug_request *request);
 

@@ -57,6 +57,8 @@ bool hl_session_load_whole(struct hl_session *session)
 {
     struct hl_study *study = &session->study;
     session->request.load.needs_all_names = !session->request.function;
+    if (session->request.inputs.count == 1)
+        session->request.load.only_input = session->request.inputs.at[0].path;
     if (!hl_session_load(session))
         return false;
     if (!session->request.function || !all_have_function(study, session->request.function))

@@ -434,6 +434,26 @@ static void large_debug_data_arrives_in_steps_or_is_abandoned(void **state)
     check_complete(*state, second, here);
 }
 
+/* The padding makes one library large, and the rest of it too cheap to have lines at once. */
+static void a_large_program_that_is_alone_gets_its_lines_last(void **state)
+{
+    struct fixture *fixture = *state;
+    must_run(fixture, "echo 'void pad(void) { asm(\".fill 100000, 1, 0\"); }' >$S/pad.c");
+    must_run(fixture, "echo 'int small(int x) { return x + 1; }' >$S/small.c");
+    struct hl_profile *profile = given_library(fixture, LIBRARY " $S/pad.c");
+    const char *small = build_program(fixture, "small.so", "gcc -g -shared -fPIC $S/small.c");
+    cover_section(profile, add_module(fixture, profile, small), ".text");
+    struct hl_origin origin = { .spares = hl_spares_new(), .is_alone = true };
+    hl_name_sites(profile, &origin);
+
+    while (!find(profile, "small") || !find(profile, "small")->line)
+        assert_true(hl_profile_step(profile, HL_NEED_NAMES));
+    assert_int_equal(find(profile, "plugin_work")->line, 0);
+    assert_true(hl_study_complete(&fixture->study, HL_NEED_NAMES));
+    assert_int_not_equal(find(profile, "plugin_work")->line, 0);
+    hl_spares_free(origin.spares);
+}
+
 static void a_module_that_hardly_counts_is_named_later(void **state)
 {
     struct fixture *fixture = *state;
@@ -476,6 +496,7 @@ int main(void)
         PROGRAM_TEST(a_small_shortfall_is_a_fact_but_no_note),
         PROGRAM_TEST(debug_data_that_was_slow_to_open_serves_the_next_profile),
         PROGRAM_TEST(large_debug_data_arrives_in_steps_or_is_abandoned),
+        PROGRAM_TEST(a_large_program_that_is_alone_gets_its_lines_last),
         PROGRAM_TEST(a_module_that_hardly_counts_is_named_later),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -27,6 +27,7 @@ struct hl_origin {
     bool has_debug_limit; /* a binary whose debug data inflates to `debug_limit` bytes or more */
     size_t debug_limit;   /* gets only its functions, and is marked as `lacks_lines` */
     struct hl_spares *spares; /* may be NULL */
+    bool is_alone;            /* no other profile uses them, so they may be emptied */
 };
 
 /* Names at once the modules that matter for a first screen, by their share of the default event's

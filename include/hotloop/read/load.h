@@ -10,6 +10,7 @@ struct hl_load_options {
     hl_text_list remarks;     /* files and directories of compilers' records */
     struct hl_spares *spares; /* see binary/namer.h; may be NULL */
     bool needs_all_names;     /* at once, so that work on them may as well begin while reading */
+    const char *only_input;   /* its path, if no other input will want the spares; else NULL */
     /* Called now and then while a file is read, on one thread at a time. `size` is 0 if unknown. */
     void (*progress)(void *context, const char *path, uint64_t done, uint64_t size);
     void *progress_context;

@@ -227,6 +227,8 @@ static bool read_perf_data(struct hl_source *input, struct hl_builder *builder,
     struct perf_dates dates = dates_of(first, &reading.recording);
     hl_perf_date_modules(&reading.recording.files, dates);
     struct hl_origin origin = origin_of(first, &reading.recording, dates.start);
+    const char *only = hl_source_options(input)->only_input;
+    origin.is_alone = only && strcmp(only, hl_source_path(input)) == 0;
     if (ok) {
         hl_perf_cut_unsound_stacks(&reading.recording, &origin);
         hl_perf_tell_of_stacks(&reading.recording);
