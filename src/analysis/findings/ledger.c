@@ -58,10 +58,13 @@ struct sheet {
     const struct hl_profile *profile;
     uint32_t p; /* its index in the tree */
     const hl_row_id *row_of;
-    HL_VEC(hl_node_id) functions;
-    uint32_t *of_module; /* HL_USE_KERNEL, a library's account, or HL_NONE */
-    uint8_t *clues;      /* by function */
-    uint32_t *accounts;  /* by function; HL_NONE for the program's own */
+    struct nodes {
+        hl_node_id *at;
+        size_t count;
+    } functions, charged; /* all, and those that have an account */
+    uint32_t *of_module;  /* HL_USE_KERNEL, a library's account, or HL_NONE */
+    uint8_t *clues;       /* by function */
+    uint32_t *accounts;   /* by function; HL_NONE for the program's own */
     bool has_kernel;
     bool *is_in_a_fault; /* by frame; NULL unless stacks can tell more than functions do */
 };
@@ -146,22 +149,28 @@ static void sheet_init(struct sheet *sheet, struct hl_ledger *ledger, uint32_t p
                              .accounts = hl_resize(NULL, profile->nodes.count, sizeof(uint32_t)) };
     for (hl_module_id id = 0; id < profile->modules.count; id++)
         sheet->of_module[id] = account_of_module(ledger, &profile->modules.at[id]);
-    /* Most nodes can be loops, which their rows tell far sooner. */
-    for (hl_node_id id = 0; id < profile->nodes.count; id++) {
+    size_t count = profile->nodes.count, function_rows = ledger->tree->function_count;
+    struct nodes functions = { hl_resize(NULL, 2 * count, sizeof(hl_node_id)), 0 },
+                 charged = { functions.at + count, 0 };
+    for (hl_node_id id = 0; id < count; id++) {
+        /* Most nodes can be loops, which their rows tell far sooner. */
         hl_row_id row = sheet->row_of[id];
-        if (row == HL_NONE ? profile->nodes.at[id].kind == HL_FUNCTION
-                           : row < ledger->tree->function_count)
-            HL_PUSH(&sheet->functions, id);
+        if (row == HL_NONE ? profile->nodes.at[id].kind != HL_FUNCTION : row >= function_rows)
+            continue;
+        functions.at[functions.count++] = id;
+        sheet->accounts[id] = account_of_function(sheet, id);
+        if (sheet->accounts[id] != HL_NONE)
+            charged.at[charged.count++] = id;
     }
-    HL_EACH (const hl_node_id, id, &sheet->functions)
-        sheet->accounts[*id] = account_of_function(sheet, *id);
+    sheet->functions = functions;
+    sheet->charged = charged;
     if (sheet->has_kernel)
         find_faults(sheet);
 }
 
 static void sheet_free(struct sheet *sheet)
 {
-    HL_VEC_FREE(&sheet->functions);
+    free(sheet->functions.at);
     free(sheet->of_module);
     free(sheet->clues);
     free(sheet->accounts);
@@ -203,7 +212,7 @@ static struct hl_figures fault_counts(const struct sheet *sheet)
 
 /* ---- Sinks ---- */
 
-static void add_to_sinks(const struct sheet *sheet, hl_node_id function, double coverage)
+static inline void add_to_sinks(const struct sheet *sheet, hl_node_id function, double coverage)
 {
     static const enum hl_code_role runtimes[HL_IN_LOCKS] = {
         [HL_IN_OPENMP] = HL_CODE_OPENMP, [HL_IN_MPI] = HL_CODE_MPI, [HL_IN_TBB] = HL_CODE_TBB
@@ -263,11 +272,13 @@ static double coverage_in_loops(const struct sheet *sheet, hl_node_id function)
 
 static void fill_sinks(struct sheet *sheet, double repeats)
 {
+    const struct hl_tree *tree = sheet->ledger->tree;
+    bool has_loops = tree->rows.count > tree->function_count;
     HL_EACH (const hl_node_id, id, &sheet->functions) {
         double coverage = hl_figure(sheet->figures, *id, HL_COVERAGE) / repeats;
         if (coverage > 0)
             add_to_sinks(sheet, *id, coverage);
-        if (sheet->row_of[*id] != HL_NONE)
+        if (has_loops && sheet->row_of[*id] != HL_NONE)
             sheet->ledger->sinks[HL_IN_LOOPS] += coverage_in_loops(sheet, *id) / repeats;
     }
     if (sheet->is_in_a_fault)
@@ -276,7 +287,7 @@ static void fill_sinks(struct sheet *sheet, double repeats)
 
 /* ---- Accounts ---- */
 
-static void enter(struct hl_ledger *ledger, uint32_t index, uint32_t repeat, double amount)
+static inline void enter(struct hl_ledger *ledger, uint32_t index, uint32_t repeat, double amount)
 {
     if (index == HL_NONE || !(amount > 0))
         return;
@@ -296,7 +307,7 @@ static void fill_accounts(struct sheet *sheet, enum hl_side side, uint32_t repea
                   account_of_cost(sheet, taken.cost, hl_function_of(sheet->profile, taken.node)),
                   repeat, hl_weigh(figures, taken.weight, ledger->tree->amount));
     } else {
-        HL_EACH (const hl_node_id, id, &sheet->functions)
+        HL_EACH (const hl_node_id, id, &sheet->charged)
             enter(ledger, sheet->accounts[*id], repeat,
                   hl_figure(figures, *id, ledger->tree->amount));
     }
