@@ -71,8 +71,8 @@ hl_node_id hl_add_node(struct hl_profile *profile, struct hl_node node)
 
 hl_node_id hl_find_function(struct hl_profile *profile, struct hl_node function)
 {
-    uint64_t hash = hl_hash(hl_hash(0, hl_pair(function.module, function.name)),
-                            hl_pair(function.file, function.number));
+    uint64_t hash = hl_neighbourly_hash(hl_pair(function.file, function.number), function.module,
+                                        function.name);
     struct hl_probe probe = hl_index_probe(&profile->function_index, hash);
     hl_node_id id;
     while (hl_index_next(&profile->function_index, &probe, &id)) {
@@ -318,7 +318,7 @@ hl_thread_id hl_find_thread(struct hl_profile *profile, struct hl_thread thread)
 void hl_charge(struct hl_profile *profile, hl_event_id event, struct hl_cost cost)
 {
     struct hl_event *in = &profile->events.at[event];
-    uint64_t hash = hl_hash(hl_hash(cost.site, cost.callers), hl_pair(cost.thread, cost.slice));
+    uint64_t hash = hl_neighbourly_hash(hl_pair(cost.thread, cost.slice), cost.callers, cost.site);
     struct hl_probe probe = hl_index_probe(&in->cost_index, hash);
     for (uint32_t id; hl_index_next(&in->cost_index, &probe, &id);) {
         struct hl_cost *known = &in->costs.at[id];

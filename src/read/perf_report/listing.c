@@ -127,8 +127,10 @@ bool hl_perf_listing_add(struct hl_perf_listing *listing, struct hl_str line)
     struct hl_perf_row row;
     if (listing->layout.levels > 1)
         return add_to_hierarchy(listing, shape, line);
+    hl_names_expect(listing->names, hl_str_trim(hl_str_from(line, listing->symbol_column)));
     if (!listing->layout.count || !hl_perf_read_row(shape, line, &row))
         return false;
+    listing->symbol_column = (uintptr_t)row.symbol.at - (uintptr_t)line.at;
     append(listing, key_of(listing->names, &row, listing->common), &row);
     return true;
 }

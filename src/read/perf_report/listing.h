@@ -33,6 +33,7 @@ struct hl_perf_listing {
         size_t position;
     } path[HL_PERF_MOST_COLUMNS];
     unsigned depth;
+    size_t symbol_column; /* of the last row, and likely of the next */
 };
 
 /* A listing of one event, of which nothing is known yet. */
