@@ -52,8 +52,8 @@ static void enter_by_shares(struct gathering *gathering, hl_row_id row)
         size_t count = hl_member_shares(tree, hl_row_members(tree, row)[i], gathering->grouping,
                                         &whole, &shares);
         for (size_t j = 0; j < count; last = shares[j++].key) {
-            gathering->is_shared[row] |=
-                shares[j].fraction != 1 || (i + j && shares[j].key != last);
+            if (shares[j].fraction != 1 || (i + j && shares[j].key != last))
+                gathering->is_shared[row] = true;
             if (shares[j].key != last)
                 enter(gathering, row, shares[j].key);
         }
