@@ -195,7 +195,7 @@ charge_plain_samples(struct perf_recording *recording, struct sources *sources,
     struct perf_order order = recording->order; /* of which only the arrays change */
     struct perf_wanted_site wanted[MOST_WANTED_SITES];
     struct hl_sample *all = charges->at;
-    size_t count = charges->count, unknown = 0;
+    size_t count = charges->count, waiting = 0;
     const struct perf_queued *queued = NULL;
     for (; count < most && (queued = hl_perf_order_next(&order)); queued = NULL) {
         if (queued->type != RECORD_SAMPLE || queued->length != sizeof(struct perf_sample))
@@ -205,20 +205,16 @@ charge_plain_samples(struct perf_recording *recording, struct sources *sources,
         if (source->ids != sample->ids ||
             source->era != sources->changes + (queued->misc & MISC_MODE))
             break;
-        const struct perf_known_site *slot =
-            hl_perf_site_slot(&recording->sites, source->context, sample->address);
-        /* No branch, since in a large program every other guess would be wrong. */
-        wanted[unknown] = (struct perf_wanted_site){ sample->address, source->space,
-                                                     source->context, (uint32_t)count };
-        unknown += !perf_is_known(slot, source->context, sample->address);
-        all[count++] = (struct hl_sample){ queued->time, (double)sample->count, slot->site,
+        wanted[waiting++] =
+            (struct perf_wanted_site){ sample->address, source->space, source->context };
+        all[count++] = (struct hl_sample){ queued->time, (double)sample->count, HL_NONE,
                                            HL_NONE,      source->thread,        queued->attr };
-        if (unknown == MOST_WANTED_SITES) {
-            hl_perf_find_sites(&recording->sites, wanted, unknown, all);
-            unknown = 0;
+        if (waiting == MOST_WANTED_SITES) {
+            hl_perf_find_sites(&recording->sites, wanted, waiting, all + count - waiting);
+            waiting = 0;
         }
     }
-    hl_perf_find_sites(&recording->sites, wanted, unknown, all);
+    hl_perf_find_sites(&recording->sites, wanted, waiting, all + count - waiting);
     charges->count = count;
     return queued;
 }

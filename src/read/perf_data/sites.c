@@ -10,6 +10,30 @@ enum { KNOWN_SITES = 1 << 14 };
 #define KERNEL_MARKER ((uint64_t)-128)
 #define USER_MARKER ((uint64_t)-512)
 
+struct known_site {
+    uint64_t address;
+    uint32_t context;
+    hl_site_id site;
+};
+
+/* Hot code lies close together, and so do its slots. */
+static uint64_t site_hash(uint32_t context, uint64_t address)
+{
+    return address + (((address >> 6) ^ (uint64_t)context << 26) * 0x9e3779b97f4a7c15U >> 40);
+}
+
+/* Where an answer is kept, until another takes the place. */
+static const struct known_site *slot_of(const struct perf_sites *sites, uint32_t context,
+                                        uint64_t address)
+{
+    return HL_CACHE_SLOT(struct known_site, &sites->known, site_hash(context, address));
+}
+
+static bool is_known(const struct known_site *slot, uint32_t context, uint64_t address)
+{
+    return !((slot->address ^ address) | (slot->context ^ context));
+}
+
 struct perf_caller {
     uint64_t address;
     uint32_t context;
@@ -20,7 +44,7 @@ struct perf_caller {
 struct perf_sites hl_perf_sites_new(struct perf_files *files)
 {
     return (struct perf_sites){ .files = files,
-                                .known = hl_cache_new(sizeof(struct perf_known_site), KNOWN_SITES),
+                                .known = hl_cache_new(sizeof(struct known_site), KNOWN_SITES),
                                 .most_frames = SIZE_MAX };
 }
 
@@ -58,8 +82,8 @@ static hl_site_id learn(struct perf_sites *sites, uint32_t context, uint64_t add
                         struct hl_site site)
 {
     hl_site_id id = hl_find_site(sites->files->profile, site);
-    struct perf_known_site *slot = hl_cache_miss(&sites->known, perf_site_hash(context, address));
-    *slot = (struct perf_known_site){ address, context, id };
+    struct known_site *slot = hl_cache_miss(&sites->known, site_hash(context, address));
+    *slot = (struct known_site){ address, context, id };
     return id;
 }
 
@@ -67,8 +91,8 @@ hl_site_id hl_perf_site(struct perf_sites *sites, const struct perf_space *space
                         uint64_t address)
 {
     uint32_t context = hl_perf_context_of(sites, space, mode);
-    const struct perf_known_site *known = hl_perf_site_slot(sites, context, address);
-    return perf_is_known(known, context, address)
+    const struct known_site *known = slot_of(sites, context, address);
+    return is_known(known, context, address)
                ? known->site
                : learn(sites, context, address, locate(sites->files, space, mode, address));
 }
@@ -76,16 +100,26 @@ hl_site_id hl_perf_site(struct perf_sites *sites, const struct perf_space *space
 void hl_perf_find_sites(struct perf_sites *sites, const struct perf_wanted_site *wanted,
                         size_t count, struct hl_sample *charges)
 {
-    struct hl_site located[MOST_WANTED_SITES];
-    if (!count)
+    /* No branch, since in a large program every other guess would be wrong. And no load waits for
+     * another, since the slots are often in another core's cache. */
+    uint64_t unknown = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct known_site *known = slot_of(sites, wanted[i].context, wanted[i].address);
+        unknown |= (uint64_t)!is_known(known, wanted[i].context, wanted[i].address) << i;
+        charges[i].site = known->site;
+    }
+    if (!unknown)
         return;
-    for (size_t i = 0; i < count; i++)
-        located[i] =
-            locate(sites->files, wanted[i].space, wanted[i].context & MISC_MODE, wanted[i].address);
-    hl_prefetch_sites(sites->files->profile, located, count);
-    for (size_t i = 0; i < count; i++)
-        charges[wanted[i].charge].site =
-            learn(sites, wanted[i].context, wanted[i].address, located[i]);
+    struct hl_site located[MOST_WANTED_SITES], *site = located;
+    for (uint64_t left = unknown; left; left &= left - 1) {
+        const struct perf_wanted_site *next = &wanted[__builtin_ctzll(left)];
+        *site++ = locate(sites->files, next->space, next->context & MISC_MODE, next->address);
+    }
+    hl_prefetch_sites(sites->files->profile, located, (size_t)(site - located));
+    for (site = located; unknown; unknown &= unknown - 1) {
+        int i = __builtin_ctzll(unknown);
+        charges[i].site = learn(sites, wanted[i].context, wanted[i].address, *site++);
+    }
 }
 
 static unsigned mode_after(uint64_t marker)

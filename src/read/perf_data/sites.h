@@ -33,45 +33,19 @@ static inline uint32_t hl_perf_context_of(const struct perf_sites *sites,
     return (version + 1) * (MISC_MODE + 1) + mode;
 }
 
-struct perf_known_site {
-    uint64_t address;
-    uint32_t context;
-    hl_site_id site;
-};
-
-/* Hot code lies close together, and so do its slots. */
-static inline uint64_t perf_site_hash(uint32_t context, uint64_t address)
-{
-    return address + (((address >> 6) ^ (uint64_t)context << 26) * 0x9e3779b97f4a7c15U >> 40);
-}
-
-/* Where hl_perf_site keeps its answer, until another takes the place. */
-static inline const struct perf_known_site *hl_perf_site_slot(const struct perf_sites *sites,
-                                                              uint32_t context, uint64_t address)
-{
-    return HL_CACHE_SLOT(struct perf_known_site, &sites->known, perf_site_hash(context, address));
-}
-
-static inline bool perf_is_known(const struct perf_known_site *slot, uint32_t context,
-                                 uint64_t address)
-{
-    return !((slot->address ^ address) | (slot->context ^ context));
-}
-
 /* `space` is that of the sampled process. */
 hl_site_id hl_perf_site(struct perf_sites *sites, const struct perf_space *space, unsigned mode,
                         uint64_t address);
 
-enum { MOST_WANTED_SITES = 64 };
+enum { MOST_WANTED_SITES = 64 /* a bit each */ };
 
 struct perf_wanted_site {
     uint64_t address;
     const struct perf_space *space;
-    uint32_t context, charge;
+    uint32_t context;
 };
 
-/* The same for several at once, which is quicker. Each answer goes into the charge that wants it.
- */
+/* The same for as many charges at once, which is quicker. */
 void hl_perf_find_sites(struct perf_sites *sites, const struct perf_wanted_site *wanted,
                         size_t count, struct hl_sample *charges);
 
