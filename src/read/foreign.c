@@ -97,7 +97,7 @@ static const char *explain_text(struct hl_str head)
     static const struct {
         const char *phrase, *other_phrase, *explanation;
     } signs[] = {
-        { "% CPU Time:Total", "CPU Time:Children",
+        { "Time:Total", "Time:Children",
           "this is VTune's gprof-cc report; make one with `vtune -report top-down` instead" },
         { "Source code & Disassembly of", "Percent", perf_annotate },
         { "Source code & Disassembly of", "Samples", perf_annotate },

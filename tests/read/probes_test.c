@@ -36,6 +36,9 @@ static void a_file_that_needs_converting_gets_its_command(void **state)
         { HL_STR("\0\0\0\0\3\0\0\0\0\0\0\0\20\47\0\0"), "pprof -proto" },
         { HL_STR("Index  % CPU Time:Total  CPU Time:Children\n[1] 100.0 0.0 2.5 main [1]\n"),
           "vtune -report top-down" },
+        { HL_STR(
+              "Index  % CPU\u00a0Time:Total  CPU\u00a0Time:Children\n[1] 100.0 0.0 2.5 main [1]\n"),
+          "vtune -report top-down" },
         { HL_STR("Events recorded:  Ir\nEvents shown:     Ir\n"), "callgrind_annotate" },
         { HL_STR(" Percent |\tSource code & Disassembly of app for cycles\n  9.00 :  1140: ret\n"),
           "perf annotate" },

@@ -49,7 +49,7 @@ static bool probe(const struct hl_source *source)
     struct hl_str head = hl_head_lines(source);
     struct hl_buf scratch = { 0 };
     /* VTune's imitation has rows of the same shape, in blocks that nothing sets apart. */
-    bool found = starts_table(head, &scratch) && !hl_str_has(head, "CPU Time:Children");
+    bool found = starts_table(head, &scratch) && !hl_str_has(head, "Time:Children");
     hl_buf_free(&scratch);
     return found;
 }
