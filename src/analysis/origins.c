@@ -33,7 +33,8 @@ static void add_profile(struct tally *tally, const struct hl_tree *tree, struct 
     for (uint32_t at = figures->first_entrance[function.node]; at != HL_NONE;
          at = figures->entrances.at[at].next) {
         hl_frame_id caller = figures->entrances.at[at].caller;
-        __builtin_prefetch(&profile->frames.at[caller == HL_NONE ? 0 : caller]);
+        if (caller != HL_NONE)
+            __builtin_prefetch(&profile->frames.at[caller]);
         HL_PUSH(&order, (struct hl_keyed){ caller, at });
     }
     hl_sort_keyed(order.at, order.count);

@@ -43,7 +43,7 @@ struct hl_weight *hl_timeline_add(struct hl_timeline *timeline, struct hl_probe 
 static inline struct hl_weight *hl_timeline_weight(struct hl_timeline *timeline, hl_site_id site,
                                                    hl_frame_id callers, hl_thread_id thread)
 {
-    /* Numbers that are dense collide less under this than under hl_hash. */
+    /* Numbers that are dense mostly collide less under this than under hl_hash. */
     uint64_t hash =
         site * 0x9e3779b97f4a7c15U + callers * 0xc13fa9a902a6328fU + thread * 0x91e10da5c79e7b1dU;
     struct hl_probe probe = hl_index_probe(&timeline->index, hash >> 32);

@@ -397,6 +397,13 @@ static void a_small_shortfall_is_a_fact_but_no_note(void **state)
                     "4.0% of the cost: lib.so.");
 }
 
+/* Its size and date stay, but it can no longer be inflated. */
+#define SPOIL_DEBUG_DATA(file)                                                      \
+    "cd $S; touch -r " file " date; at=$(readelf -SW " file " | "                   \
+    "sed -n 's/.* .debug_info  *[A-Z]*  *[0-9a-f]* \\([0-9a-f]*\\).*/\\1/p'); "     \
+    "dd if=/dev/zero of=" file " bs=1 count=99 seek=$((0x$at + 24)) conv=notrunc; " \
+    "touch -r date " file
+
 static void debug_data_that_was_slow_to_open_serves_the_next_profile(void **state)
 {
     must_run(*state, "seq 30000 | sed 's/.*/int unused&;/' > $S/many.c");
@@ -407,11 +414,7 @@ static void debug_data_that_was_slow_to_open_serves_the_next_profile(void **stat
                   add_module(*state, second, hl_name_text(first->names, first->modules.at[0].path)),
                   ".text");
     check_complete(*state, first, origin);
-    /* The second profile could no longer inflate it. */
-    must_run(*state, "cd $S; touch -r lib.so date; at=$(readelf -SW lib.so | "
-                     "sed -n 's/.* .debug_info  *[A-Z]*  *[0-9a-f]* \\([0-9a-f]*\\).*/\\1/p'); "
-                     "dd if=/dev/zero of=lib.so bs=1 count=99 seek=$((0x$at + 24)) conv=notrunc; "
-                     "touch -r date lib.so");
+    must_run(*state, SPOIL_DEBUG_DATA("lib.so"));
 
     check_complete(*state, second, origin);
     hl_spares_free(origin.spares);
@@ -439,9 +442,10 @@ static void a_large_program_that_is_alone_gets_its_lines_last(void **state)
 {
     struct fixture *fixture = *state;
     must_run(fixture, "echo 'void pad(void) { asm(\".fill 100000, 1, 0\"); }' >$S/pad.c");
-    must_run(fixture, "echo 'int small(int x) { return x + 1; }' >$S/small.c");
+    must_run(fixture, "seq 30000 | sed 's/.*/int unused&;/' >$S/small.c; "
+                      "echo 'int small(int x) { return x + 1; }' >>$S/small.c");
     struct hl_profile *profile = given_library(fixture, LIBRARY " $S/pad.c");
-    const char *small = build_program(fixture, "small.so", "gcc -g -shared -fPIC $S/small.c");
+    const char *small = build_program(fixture, "small.so", "gcc -g -gz -shared -fPIC $S/small.c");
     cover_section(profile, add_module(fixture, profile, small), ".text");
     struct hl_origin origin = { .spares = hl_spares_new(), .is_alone = true };
     hl_name_sites(profile, &origin);
@@ -451,6 +455,14 @@ static void a_large_program_that_is_alone_gets_its_lines_last(void **state)
     assert_int_equal(find(profile, "plugin_work")->line, 0);
     assert_true(hl_study_complete(&fixture->study, HL_NEED_NAMES));
     assert_int_not_equal(find(profile, "plugin_work")->line, 0);
+
+    /* The other library's debug data was freed to make room, so it would have to be read again. */
+    struct hl_profile *second = begin_made_up(fixture);
+    cover_section(second, add_module(fixture, second, small), ".text");
+    must_run(fixture, SPOIL_DEBUG_DATA("small.so"));
+    hl_name_sites(second, &origin);
+    assert_true(hl_study_complete(&fixture->study, HL_NEED_NAMES));
+    assert_int_equal(find(second, "small")->line, 0);
     hl_spares_free(origin.spares);
 }
 

@@ -388,6 +388,7 @@ static bool read_gprof(struct hl_source *source, struct hl_builder *builder, str
                            .caller = HL_NONE,
                            .graph_total = HL_UNKNOWN,
                            .total_by_share = HL_UNKNOWN };
+    /* clang's analyser cannot tell that `by_name` finds nothing while there are no functions. */
     HL_RESERVE(&gprof.functions, 256);
     struct hl_buf scratch = { 0 };
     bool ok = true;
