@@ -76,10 +76,9 @@ static void take_csv_line(struct hl_str *rest, struct hl_cells *cells)
     hl_split_cells(cells, line, ',');
 }
 
-static void check_csv(struct hl_view *view)
+static void check_csv(struct hl_view *view, const json_t *rows)
 {
     char *csv = report_of(view, hl_report_csv);
-    json_t *rows = json_rows(view);
     struct hl_str rest = hl_str_of(csv);
     struct hl_cells titles = { 0 }, line = { 0 };
     take_csv_line(&rest, &titles);
@@ -97,14 +96,7 @@ static void check_csv(struct hl_view *view)
     assert_text(rest, "");
     hl_cells_free(&titles);
     hl_cells_free(&line);
-    json_decref(rows);
     free(csv);
-}
-
-static void csv_and_json_agree(void **state)
-{
-    (void)state;
-    for_all_views(check_csv);
 }
 
 /* Whether a text such as "41.2G" is the figure, to its last digit. */
@@ -164,11 +156,10 @@ static void add_line(void *lines, struct hl_item item, size_t depth)
     HL_PUSH((hl_line_list *)lines, (struct hl_line){ .item = item, .depth = (uint16_t)depth });
 }
 
-static void check_screen(struct hl_view *view)
+static void check_screen(struct hl_view *view, const json_t *rows)
 {
     enum { NAME_WIDTH = 40 };
     static const int widths[] = { 80, 200 };
-    json_t *rows = json_rows(view);
     hl_line_list lines = { 0 };
     hl_view_walk(view, add_line, &lines);
     assert_int_equal(lines.count, json_array_size(rows));
@@ -180,13 +171,6 @@ static void check_screen(struct hl_view *view)
         hl_table_free(&table);
     }
     HL_VEC_FREE(&lines);
-    json_decref(rows);
-}
-
-static void the_screen_and_json_agree(void **state)
-{
-    (void)state;
-    for_all_views(check_screen);
 }
 
 static bool same_but_for_children(json_t *row, json_t *other)
@@ -216,30 +200,36 @@ static void check_survivors(const struct hl_view *whole, const json_t *all,
     hl_view_free(&view);
 }
 
-static void check_filters(struct hl_view *view)
+static void check_filters(struct hl_view *view, const json_t *all)
 {
     const char *libraries = "lib*", *program = "Exe";
-    json_t *all = json_rows(view);
     check_survivors(view, all, (struct hl_view_options){ .modules = { &libraries, 1, 1 } });
     check_survivors(
         view, all, (struct hl_view_options){ .hidden_categories = { &program, 1, 1 }, .depth = 2 });
     check_survivors(view, all, (struct hl_view_options){ .match = "[sx][eo]", .limit = 5 });
     check_survivors(view, all, (struct hl_view_options){ .least = 2 });
-    json_decref(all);
 }
 
-static void a_filter_changes_no_surviving_value(void **state)
+/* Parsing the JSON is most of the time, so all three checks share it. */
+static void check_outputs(struct hl_view *view)
+{
+    json_t *rows = json_rows(view);
+    check_csv(view, rows);
+    check_screen(view, rows);
+    check_filters(view, rows);
+    json_decref(rows);
+}
+
+static void csv_the_screen_and_filtered_rows_agree_with_json(void **state)
 {
     (void)state;
-    for_all_views(check_filters);
+    for_all_views(check_outputs);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(csv_and_json_agree),
-        cmocka_unit_test(the_screen_and_json_agree),
-        cmocka_unit_test(a_filter_changes_no_surviving_value),
+        cmocka_unit_test(csv_the_screen_and_filtered_rows_agree_with_json),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
