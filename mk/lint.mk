@@ -3,7 +3,7 @@
 C_FILES := $(call find,src tests tools,*.c)
 HEADERS := $(call find,include src tests tools,*.h)
 CODE := $(call only,$(C_FILES) $(HEADERS))
-LINTS := lint-format lint-layers lint-scripts lint-man lint-gcc lint-clang lint-tidy lint-paths
+LINTS := lint-format lint-layers lint-scripts lint-man lint-gcc lint-tidy lint-paths
 COMMA := ,
 
 .PHONY: format lint $(LINTS) analysed objects test-static test-dist
@@ -12,7 +12,7 @@ COMMA := ,
 format:
 	$(QUIET)clang-format -i $(CODE)
 
-## make lint         all of lint-format, -layers, -scripts, -man, -gcc, -clang, -tidy and -paths
+## make lint         all of lint-format, -layers, -scripts, -man, -gcc, -tidy and -paths
 lint: $(LINTS)
 $(LINTS): | $(BUILD)/packages/lint
 
@@ -29,9 +29,10 @@ lint-scripts:
 lint-man: check-generated
 	$(QUIET)! mandoc -T lint man/hotloop.[15] 2>&1 | grep -vE 'referenced manual|mandoc\.db'
 
-# Some of gcc's warnings come only from its optimiser. clang's all come from its front end.
-lint-gcc lint-clang: lint-%:
-	@$(MAKE) objects CC=$* BUILD=$(BUILD)/$* CFLAGS='$(if $(filter gcc,$*),-O2,-O0) -Werror'
+# Some of gcc's warnings come only from its optimiser. clang's all come from its front end, so
+# lint-tidy gives those.
+lint-gcc:
+	@$(MAKE) objects CC=gcc BUILD=$(BUILD)/gcc CFLAGS='-O2 -Werror'
 
 objects: $(patsubst %.c,$(BUILD)/%.o,$(filter %.c,$(CODE)))
 
@@ -57,12 +58,12 @@ analysed:
 define tidy
 	@mkdir -p $(@D)
 	@$(CC) -xc $(SOURCE_FLAGS) $(TEST_FLAGS) -MM -MP -MT $@ -MF $@.d $<
-	$(QUIET)clang-tidy --quiet --checks='$(1)' $< -- -xc $(SOURCE_FLAGS) $(TEST_FLAGS) >$@ 2>&1 || \
-		{ cat $@; exit 1; }
+	$(QUIET)clang-tidy --quiet --checks='$(1)' $< -- -xc $(SOURCE_FLAGS) $(TEST_FLAGS) $(2) \
+		>$@ 2>&1 || { cat $@; exit 1; }
 endef
 
 $(BUILD)/tidy/%.passed: %.c .clang-tidy | $(BUILD)/packages/lint
-	$(call tidy,-clang-analyzer-*)
+	$(call tidy,-clang-analyzer-*,$(WARNINGS) -Werror)
 
 $(BUILD)/paths/%.passed: % .clang-tidy | $(BUILD)/packages/lint
 	$(call tidy,-bugprone-*$(COMMA)-misc-*$(COMMA)-readability-*)

@@ -31,7 +31,7 @@ bench: $(PROGRAM) $(BENCHES)
 
 $(BUILD)/tests/%.o: SOURCE_FLAGS += $(TEST_FLAGS)
 # cmocka 2 deprecates assertions in favour of ones that cmocka 1 lacks.
-$(BUILD)/tests/%.o: WARNINGS += -Wno-deprecated-declarations
+$(BUILD)/tests/%.o $(BUILD)/tidy/tests/%.passed: WARNINGS += -Wno-deprecated-declarations
 $(SUPPORT) $(TESTS:=.o) $(BENCHES:=.o): | $(BUILD)/packages/test
 
 $(BUILD)/libsupport.a: $(SUPPORT)
