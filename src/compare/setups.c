@@ -10,6 +10,8 @@
 static double threads_of_functions(const struct hl_figures *figures)
 {
     double most = HL_UNKNOWN;
+    if (!hl_figures_have(figures, HL_THREADS))
+        return most;
     for (hl_node_id id = 0; id < figures->profile->nodes.count; id++) {
         const struct hl_node *node = &figures->profile->nodes.at[id];
         if (node->kind == HL_FUNCTION && node->role != HL_CODE_SYSTEM &&
