@@ -289,8 +289,7 @@ static void start_naming(struct hl_profile *profile, const struct hl_origin *ori
                                      .context = namer });
     if (namer->modules.count)
         qsort(namer->modules.at, namer->modules.count, sizeof *namer->modules.at, costlier_first);
-    /* Its code fills much memory as it is decoded, so what was read ahead is used and freed first.
-     */
+    /* Decoding a large program fills much memory, so what was read ahead is freed first. */
     struct hl_module_work *large = origin->is_alone ? large_program(namer) : NULL;
     if (large && hl_debug_info_opening_effort(&large->binary) <= HL_SLOW_TO_OPEN)
         namer->held_back = large;

@@ -210,7 +210,7 @@ static void check_filters(struct hl_view *view, const json_t *all)
     check_survivors(view, all, (struct hl_view_options){ .least = 2 });
 }
 
-/* Parsing the JSON is most of the time, so all three checks share it. */
+/* The checks share one parse, which is slow. The last one takes the children out of the rows. */
 static void check_outputs(struct hl_view *view)
 {
     json_t *rows = json_rows(view);

@@ -150,6 +150,7 @@ static void sheet_init(struct sheet *sheet, struct hl_ledger *ledger, uint32_t p
     for (hl_module_id id = 0; id < profile->modules.count; id++)
         sheet->of_module[id] = account_of_module(ledger, &profile->modules.at[id]);
     size_t count = profile->nodes.count, function_rows = ledger->tree->function_count;
+    /* With HL_PUSH, the findings of a large tree take a sixth longer. */
     struct nodes functions = { hl_resize(NULL, 2 * count, sizeof(hl_node_id)), 0 },
                  charged = { functions.at + count, 0 };
     for (hl_node_id id = 0; id < count; id++) {
